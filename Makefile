@@ -1,0 +1,108 @@
+# make [all | test | bench | lint | install | uninstall | dist | clean]; see docs/building.md.
+
+VERSION := 0.1.0
+SOVERSION := 0
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+SYSTEM_DB ?= /var/lib/pscan/tuning.db
+BUILD ?= build
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+LUA ?= lua5.4
+LUA_PACKAGE ?= lua5.4
+
+package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
+ifeq ($(filter clean dist uninstall,$(MAKECMDGOALS)),)
+ifneq ($(shell $(PKG_CONFIG) --exists OpenCL sqlite3 $(LUA_PACKAGE) && echo found),found)
+$(error OpenCL, SQLite or Lua 5.4 is missing. On Debian or Ubuntu, run scripts/install-packages)
+endif
+endif
+
+LUA_ARCHIVE ?= $(call package,--variable=libdir $(LUA_PACKAGE))/lib$(LUA_PACKAGE).a
+LIBS := $(call package,--libs OpenCL sqlite3) -lm -pthread
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+	-DPSCAN_VERSION='"$(VERSION)"' -DPSCAN_SYSTEM_DB='"$(SYSTEM_DB)"'
+INCLUDES := -I. -Iruntime/include -I$(BUILD) \
+	$(patsubst -I%,-isystem %,$(call package,--cflags OpenCL sqlite3 $(LUA_PACKAGE)))
+# The host reference needs every operation rounded on its own.
+OWN_CFLAGS := -std=c11 -fPIC -pthread -ffp-contract=off $(WARNINGS) $(DEFINES) $(INCLUDES)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+GEN_TOOLS := gen/main.c gen/source_file.c gen/targets.c
+GEN := $(call objects,$(filter-out $(GEN_TOOLS),$(wildcard gen/*.c)))
+DB_READER := $(call objects,db/open.c db/sql.c db/winners.c)
+RUNTIME := $(GEN) $(DB_READER) $(call objects,$(wildcard runtime/*.c))
+TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard gen/*.c db/*.c tuner/*.c))))
+EMBEDDED := $(sort $(wildcard gen/lua/*.lua templates/*.cl templates/*/*.lua templates/*/*.cl.in))
+# What a program needs to use the insides: a template table goes before it.
+INSIDES := $(BUILD)/libinsides.a $(BUILD)/liblua.a
+
+SHARED := $(BUILD)/libpscan.so.$(VERSION)
+PROGRAMS := $(BUILD)/pscan-gen $(BUILD)/pscan-tune
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PROGRAMS) $(BUILD)/libpscan.so $(BUILD)/libpscan.a
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.o: $(BUILD)/%.c
+	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/%.inc: % gen/embed.lua
+	@mkdir -p $(@D)
+	$(LUA) gen/embed.lua --bytes $< > $@
+
+$(BUILD)/db/open.o: $(BUILD)/db/schema_1.sql.inc
+
+# The folders are prerequisites, so that removing a template counts as a change.
+$(BUILD)/embedded.c: gen/embed.lua $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+	@mkdir -p $(@D)
+	@$(LUA) gen/embed.lua $(EMBEDDED) > $@
+
+# Lua is linked in privately, so that a host's own Lua cannot take over its symbols.
+$(BUILD)/liblua.a: $(LUA_ARCHIVE)
+	@mkdir -p $(@D)
+	$(OBJCOPY) $(foreach stream,stdin stdout stderr,--redefine-sym $(stream)=lua_no_$(stream)) $< $@
+
+$(BUILD)/libinsides.a: $(RUNTIME) $(TOOLS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+# Both libraries are this one object, in which only pscan_* is visible.
+$(BUILD)/pscan.o: $(RUNTIME) $(BUILD)/embedded.o $(BUILD)/liblua.a
+	@$(CC) -r -nostdlib -o $@ $^
+	$(OBJCOPY) --wildcard --keep-global-symbol='pscan_*' $@
+
+$(BUILD)/libpscan.a: $(BUILD)/pscan.o
+	$(AR) rcs $@ $<
+
+$(SHARED): $(BUILD)/pscan.o
+	$(LINK) -shared -Wl,-soname,libpscan.so.$(SOVERSION) $(LIBS)
+
+$(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
+	ln -sf $(<F) $@.$(SOVERSION)
+	ln -sf $(@F).$(SOVERSION) $@
+
+$(BUILD)/pscan-gen: $(BUILD)/gen/main.o $(BUILD)/embedded.o $(INSIDES)
+	$(LINK) -lm
+
+$(BUILD)/pscan-tune: $(BUILD)/tuner/main.o $(BUILD)/embedded.o $(INSIDES)
+	$(LINK) $(LIBS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,39 @@
+/* Running SQL, for the files in db/ alone. */
+#ifndef DB_SQL_H
+#define DB_SQL_H
+
+#include "db/db.h"
+
+#include <sqlite3.h>
+
+/* A row's variant, from its algorithm and its JSON params. */
+#define VARIANT_SQL                                                                                \
+    "'algorithm=' || algorithm || ',' || replace(replace(trim(params, '{}'), '\"', ''), ':', '=')"
+
+/* ?1 to ?4 are a device's name, platform, driver and compute units. */
+#define DEVICE_ID_SQL                                                                              \
+    "(SELECT id FROM device WHERE (name, platform, driver, compute_units) = (?1, ?2, ?3, ?4))"
+
+typedef bool (*row_visitor)(void *data, sqlite3_stmt *row);
+
+/* Runs one statement. Each letter of `types` binds the next argument: s text or NULL, i uint64_t,
+ * h a uint64_t hash, t a time (double, with 0 as NULL), D a db_device (four values), and C a
+ * db_case (three). `visit` may be NULL. */
+bool sql_run(db_file *db, row_visitor visit, void *data, const char *sql, const char *types, ...);
+
+/* Runs statements that take no values. */
+bool sql_script(db_file *db, const char *sql);
+
+/* Ends a transaction: commits if `ok`, else rolls back and keeps the message. */
+bool sql_end(db_file *db, bool ok);
+
+/* Never NULL. */
+const char *sql_text(sqlite3_stmt *row, int column);
+uint64_t sql_hash(sqlite3_stmt *row, int column);
+
+bool db_fail(db_file *db, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Explains SQLite's last error, and what to do about it. */
+bool db_fail_sqlite(db_file *db);
+
+#endif

@@ -1,0 +1,65 @@
+/* Runs the templates. A variant is text: "algorithm=chained,block_size=1,chunk=16384,...",
+ * with the algorithm first and the other parameters in alphabetical order. */
+#ifndef GEN_GENERATOR_H
+#define GEN_GENERATOR_H
+
+#include "gen/problem.h"
+#include "gen/recipe.h"
+
+enum { VARIANT_BYTES = 320 };
+
+/* All that the templates know of a device. */
+typedef struct {
+    bool is_cpu, is_gpu;
+    bool ptx;        /* NVIDIA, Volta or later: inline PTX, and started groups always finish */
+    bool sub_groups; /* sub_group_shuffle at a required width of 32 */
+    bool f64, atomics64;
+    unsigned compute_units, vector_bytes;
+    uint64_t max_group_size, local_bytes, cache_bytes;
+} device_limits;
+
+/* size_class decides only the defaults: source and rules are the same for every class. */
+typedef struct {
+    const pscan_problem *problem;
+    shape shape;
+    unsigned size_class;
+    const device_limits *limits;
+} gen_request;
+
+typedef struct {
+    size_t count;
+    char (*items)[VARIANT_BYTES]; /* free() it */
+} variant_list;
+
+/* One thread at a time may use a generator. */
+typedef struct generator generator;
+
+pscan_status generator_open(generator **out);
+void generator_close(generator *gen);
+
+/* Each algorithm's default variant, the preferred algorithm first. PSCAN_ERROR_UNSUPPORTED, with
+ * the reason, if there is none. */
+pscan_status generator_defaults(generator *gen, const gen_request *request, variant_list *out);
+
+/* Every valid variant, of one algorithm or, for NULL, of all. */
+pscan_status generator_space(generator *gen, const gen_request *request, const char *algorithm,
+                             variant_list *out);
+
+/* The valid variants one step away in one parameter. */
+pscan_status generator_neighbours(generator *gen, const gen_request *request, const char *variant,
+                                  variant_list *out);
+
+/* Fills in what `wish` leaves open ("" gives the default variant), or names the rule that it
+ * breaks, with PSCAN_ERROR_ARGUMENT. */
+pscan_status generator_complete(generator *gen, const gen_request *request, const char *wish,
+                                char variant[VARIANT_BYTES]);
+
+/* The valid variant nearest to one that was made for another problem. */
+pscan_status generator_adapt(generator *gen, const gen_request *request, const char *model,
+                             char variant[VARIANT_BYTES]);
+
+/* Checks a complete variant against the rules and emits it. End with recipe_free. */
+pscan_status generator_emit(generator *gen, const gen_request *request, const char *variant,
+                            recipe *out);
+
+#endif

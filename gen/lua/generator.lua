@@ -1,0 +1,240 @@
+-- What gen/generator.c calls. Every file in templates/algorithms/ is an algorithm.
+
+local element = require("templates.element.element")
+local files = require("gen.lua.files")
+local formula = require("gen.lua.formula")
+local refuse = require("gen.lua.refuse")
+local render = require("gen.lua.render")
+local space = require("gen.lua.space")
+local user_source = require("gen.lua.user_source")
+
+local generator = {}
+
+---@class problem
+---@field kind string
+---@field op string
+---@field input string
+---@field output string
+---@field accumulator string
+---@field layout string
+---@field segment_type string
+---@field value_size integer
+---@field reverse boolean
+---@field reassociate boolean
+---@field load boolean
+---@field store boolean
+---@field keep boolean
+---@field source? string
+---@field parameters? string
+
+---@class device
+---@field is_cpu boolean
+---@field is_gpu boolean
+---@field ptx boolean
+---@field sub_groups boolean
+---@field f64 boolean
+---@field atomics64 boolean
+---@field compute_units integer
+---@field vector_bytes integer
+---@field max_group_size integer
+---@field local_bytes integer
+---@field cache_bytes integer
+
+---@class job
+---@field problem problem
+---@field device device
+---@field shape string
+---@field elements integer a typical size, for defaults only
+---@field longest_row integer of the shapes "tiny" and "short"
+---@field narrow_inner integer
+---@field max_value_bytes integer
+---@field max_parameters integer
+---@field element element
+
+---@class step
+---@field kernel string
+---@field groups amount 0 skips the step
+---@field group_size integer
+---@field level? integer
+---@field kernel_index? integer
+
+---@class launches
+---@field steps step[]
+---@field status_bytes? amount
+---@field work_bytes? amount
+---@field names? table<string, any> for the template
+
+---@class algorithm
+---@field name? string
+---@field needs table<string, fun(job: job): boolean>
+---@field preference fun(job: job): integer the highest gives the default
+---@field parts part[]
+---@field launches fun(v: variant, job: job): launches
+
+---@type table<string, algorithm>
+local algorithms = {}
+for _, path in ipairs(files.list()) do
+  local name = path:match("^templates/algorithms/(.*)%.lua$")
+  if name then
+    algorithms[name] = require("templates.algorithms." .. name)
+    algorithms[name].name = name
+  end
+end
+local algorithm_names = space.sorted_keys(algorithms)
+
+local compiled = {}
+
+---@param name string
+---@return template
+local function find_template(name)
+  local path = "templates/" .. name .. ".cl.in"
+  compiled[name] = compiled[name] or render.compile(files.read(path), path)
+  return compiled[name]
+end
+
+---@param job job
+---@return algorithm[] algorithms those that serve the job, the preferred first
+local function prepare(job)
+  job.element = element.describe(job)
+  local usable = {}
+  for _, name in ipairs(algorithm_names) do
+    local algorithm, place = algorithms[name], 1
+    if not space.broken_rule(algorithm.needs, job) then
+      while usable[place] and usable[place].preference(job) >= algorithm.preference(job) do
+        place = place + 1
+      end
+      table.insert(usable, place, algorithm)
+    end
+  end
+  return usable
+end
+
+---@param job job
+---@param name any
+---@return algorithm
+local function algorithm_named(job, name)
+  if not algorithms[name] then
+    refuse.argument("unknown algorithm '%s' (one of %s)", name, table.concat(algorithm_names, ", "))
+  end
+  local lacking = space.broken_rule(algorithms[name].needs, job)
+  if lacking then
+    refuse.unsupported("%s needs %s", name, lacking)
+  end
+  return algorithms[name]
+end
+
+---@param job job
+---@param text string
+---@return variant
+local function complete(job, text)
+  local candidates, wish = prepare(job), space.parse(text)
+  if wish.algorithm then
+    candidates = { algorithm_named(job, wish.algorithm) }
+  end
+  local first_reason
+  for _, algorithm in ipairs(candidates) do
+    local found, reason = space.nearest(algorithm, job, wish)
+    if found then
+      return found
+    end
+    first_reason = first_reason or reason
+  end
+  return refuse.argument("variant '%s' breaks the rule: %s", text, first_reason)
+end
+
+---@param job job
+---@param wish string
+---@return string
+function generator.complete(job, wish)
+  return space.spell(complete(job, wish))
+end
+
+---@param job job
+---@param text string
+---@return string
+function generator.adapt(job, text)
+  prepare(job)
+  local model = space.parse(text)
+  local found, reason = space.nearest(algorithm_named(job, model.algorithm), job, {}, model)
+  return found and space.spell(found) or refuse.argument("no variant keeps the rule: %s", reason)
+end
+
+---@param job job
+---@return string[]
+function generator.defaults(job)
+  local spellings = {}
+  for _, algorithm in ipairs(prepare(job)) do
+    local found = space.nearest(algorithm, job, {})
+    spellings[#spellings + 1] = found and space.spell(found)
+  end
+  return spellings
+end
+
+---@param job job
+---@param only string?
+---@return string[]
+function generator.space(job, only)
+  local spellings, usable = {}, prepare(job)
+  for _, algorithm in ipairs(only and { algorithm_named(job, only) } or usable) do
+    space.enumerate(algorithm, job, spellings)
+  end
+  return spellings
+end
+
+---@param job job
+---@param text string
+---@return string[]
+function generator.neighbours(job, text)
+  local centre = complete(job, text)
+  return space.neighbours(algorithms[centre.algorithm], job, centre)
+end
+
+---@param steps step[]
+---@return string[] kernels
+local function number_kernels(steps)
+  local kernels, index_of = {}, {}
+  for _, step in ipairs(steps) do
+    if not index_of[step.kernel] then
+      index_of[step.kernel] = #kernels
+      kernels[#kernels + 1] = "pscan_" .. step.kernel
+    end
+    step.kernel_index = index_of[step.kernel]
+    step.groups = formula.of(step.groups)
+    step.level = step.level or 0
+  end
+  return kernels
+end
+
+---@param job job
+---@param text string
+---@return table recipe
+function generator.emit(job, text)
+  local v = complete(job, text)
+  local given = space.parse(text)
+  for _, name in ipairs(space.sorted_keys(v)) do
+    if given[name] == nil then
+      refuse.argument("variant '%s' does not set %s", text, name)
+    end
+  end
+
+  local problem = job.problem
+  local launches = algorithms[v.algorithm].launches(v, job)
+  local names = element.surround(launches, v, job)
+  names.hook_parameters = user_source.parameters(problem.parameters, job.max_parameters)
+  for name, value in pairs(v) do
+    names[name] = value
+  end
+
+  local head = render.run(find_template, "element/head", names)
+  local body = render.run(find_template, "algorithms/" .. v.algorithm, names)
+  return {
+    source = problem.source and user_source.join(head, problem.source, body) or head .. body,
+    kernels = number_kernels(launches.steps),
+    steps = launches.steps,
+    status_bytes = formula.of(launches.status_bytes or 0),
+    work_bytes = formula.of(launches.work_bytes or 0),
+    parameters = names.hook_parameters,
+  }
+end
+
+return generator

@@ -1,0 +1,258 @@
+-- The variants of an algorithm: their spelling, their rules, and walks over them.
+
+local refuse = require("gen.lua.refuse")
+
+local space = {}
+
+---@alias setting string|integer
+---@alias variant table<string, any>
+
+---@class parameter
+---@field name string
+---@field values setting[]|fun(v: variant, job: job): setting[] in ascending order
+---@field default? setting|fun(v: variant, job: job): setting else the first value
+---@field when? fun(v: variant, job: job): boolean it sees the parameters declared before it
+
+---@class part
+---@field params? parameter[]
+---@field rules? table<string, fun(v: variant, job: job): boolean>
+---@field when? fun(v: variant, job: job): boolean
+
+---@param map table<string, any>
+---@return string[]
+function space.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  -- By bytes, since < on strings follows the locale.
+  table.sort(keys, function(a, b)
+    for i = 1, math.min(#a, #b) do
+      if a:byte(i) ~= b:byte(i) then
+        return a:byte(i) < b:byte(i)
+      end
+    end
+    return #a < #b
+  end)
+  return keys
+end
+
+---@param v variant
+---@return string
+function space.spell(v)
+  local words = { "algorithm=" .. v.algorithm }
+  for _, name in ipairs(space.sorted_keys(v)) do
+    if name ~= "algorithm" then
+      words[#words + 1] = name .. "=" .. v[name]
+    end
+  end
+  return table.concat(words, ",")
+end
+
+---@param text string
+---@return variant
+function space.parse(text)
+  local v = {}
+  for word in text:gmatch("[^,]+") do
+    local name, value = word:match("^%s*([%w_]+)=([%w_]+)%s*$")
+    if not name then
+      refuse.argument("'%s' is not of the form name=value", word)
+    elseif v[name] then
+      refuse.argument("%s is set twice", name)
+    end
+    v[name] = value:match("^%d+$") and #value < 16 and math.tointeger(tonumber(value)) or value
+  end
+  return v
+end
+
+---@param field any
+---@param v variant
+---@param job job
+---@return any
+local function evaluate(field, v, job)
+  if type(field) == "function" then
+    return field(v, job)
+  end
+  return field
+end
+
+---@param item part|parameter
+---@param v variant
+---@param job job
+---@return boolean
+local function in_use(item, v, job)
+  return not item.when or item.when(v, job)
+end
+
+---@param values setting[]
+---@param value setting?
+---@return integer?
+local function index_of(values, value)
+  for index, candidate in ipairs(values) do
+    if candidate == value then
+      return index
+    end
+  end
+end
+
+---@param rules table<string, function>?
+---@param ... any
+---@return string? name
+function space.broken_rule(rules, ...)
+  for _, name in ipairs(space.sorted_keys(rules or {})) do
+    if rules and not rules[name](...) then
+      return name
+    end
+  end
+end
+
+---@class walk
+---@field choose fun(name: string, values: setting[], default: setting): setting[]
+---@field visit fun(v: variant): boolean? true ends the walk
+---@field broken? string the first rule that rejected a variant
+
+---Visits, depth first, each valid variant made of the values that walk.choose picks.
+---@param algorithm algorithm
+---@param job job
+---@param walk walk
+local function explore(algorithm, job, walk)
+  local v = { algorithm = algorithm.name }
+
+  local function judge()
+    if v.block_size > job.device.max_group_size then
+      walk.broken = walk.broken or "block_size is within the device's largest group"
+      return false
+    end
+    for _, part in ipairs(algorithm.parts) do
+      local broken = in_use(part, v, job) and space.broken_rule(part.rules, v, job)
+      if broken then
+        walk.broken = walk.broken or broken
+        return false
+      end
+    end
+    return walk.visit(v)
+  end
+
+  local function descend(part_index, index)
+    local part = algorithm.parts[part_index]
+    if not part then
+      return judge()
+    end
+    local param = part.params and in_use(part, v, job) and part.params[index]
+    if not param then
+      return descend(part_index + 1, 1)
+    elseif not in_use(param, v, job) then
+      return descend(part_index, index + 1)
+    end
+    local values, default = evaluate(param.values, v, job), evaluate(param.default, v, job)
+    for _, value in ipairs(walk.choose(param.name, values, default)) do
+      v[param.name] = value
+      if descend(part_index, index + 1) then
+        return true
+      end
+    end
+    v[param.name] = nil
+  end
+
+  descend(1, 1)
+end
+
+---@param values setting[]
+---@param target setting
+---@return setting[] values nearest first, the smaller first among equals
+local function by_closeness(values, target)
+  local centre = index_of(values, target) or 1
+  for index, value in ipairs(values) do
+    if math.type(target) and math.type(value) and value <= target then
+      centre = index
+    end
+  end
+  local ordered = { values[centre] }
+  for distance = 1, #values do
+    ordered[#ordered + 1] = values[centre - distance]
+    ordered[#ordered + 1] = values[centre + distance]
+  end
+  return ordered
+end
+
+---The valid variant that has the `fixed` settings and stays nearest to `near`, else the defaults.
+---@param algorithm algorithm
+---@param job job
+---@param fixed variant
+---@param near variant?
+---@return variant? found
+---@return string? reason
+function space.nearest(algorithm, job, fixed, near)
+  local found, outside
+  ---@type walk
+  local walk = {
+    choose = function(name, values, default)
+      if fixed[name] == nil then
+        return by_closeness(values, near and near[name] or default)
+      elseif index_of(values, fixed[name]) then
+        return { fixed[name] }
+      end
+      outside = outside or ("%s is one of %s"):format(name, table.concat(values, ", "))
+      return {}
+    end,
+    visit = function(v)
+      for _, name in ipairs(space.sorted_keys(fixed)) do
+        if v[name] == nil then
+          outside = outside or ("%s is no parameter of this variant"):format(name)
+          return false
+        end
+      end
+      found = v
+      return true
+    end,
+  }
+  explore(algorithm, job, walk)
+  return found, walk.broken or outside or "some value fits each parameter"
+end
+
+---@param algorithm algorithm
+---@param job job
+---@param spellings string[] grows by every valid variant
+function space.enumerate(algorithm, job, spellings)
+  explore(algorithm, job, {
+    choose = function(_, values)
+      return values
+    end,
+    visit = function(v)
+      spellings[#spellings + 1] = space.spell(v)
+    end,
+  })
+end
+
+---One step in one parameter, with the others moved only as far as the rules demand.
+---@param algorithm algorithm
+---@param job job
+---@param centre variant
+---@return string[]
+function space.neighbours(algorithm, job, centre)
+  local moves = {}
+  explore(algorithm, job, {
+    choose = function(name, values)
+      local here = index_of(values, centre[name]) or 1
+      for index, value in ipairs(values) do
+        if index ~= here and (type(value) == "string" or math.abs(index - here) == 1) then
+          moves[#moves + 1] = { [name] = value }
+        end
+      end
+      return { centre[name] }
+    end,
+    visit = function() end,
+  })
+  local spellings, seen = {}, {}
+  for _, move in ipairs(moves) do
+    local found = space.nearest(algorithm, job, move, centre)
+    local spelling = found and space.spell(found)
+    if spelling and not seen[spelling] then
+      seen[spelling] = true
+      spellings[#spellings + 1] = spelling
+    end
+  end
+  return spellings
+end
+
+return space

@@ -1,0 +1,47 @@
+#include "gen/recipe.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static uint64_t apply(term_kind kind, uint64_t a, uint64_t b)
+{
+    uint64_t result;
+    switch (kind) {
+    case TERM_ADD:
+        return __builtin_add_overflow(a, b, &result) ? UINT64_MAX : result;
+    case TERM_MULTIPLY:
+        return __builtin_mul_overflow(a, b, &result) ? UINT64_MAX : result;
+    case TERM_DIVIDE_UP:
+        return a ? (a - 1) / MAX(b, 1) + 1 : 0;
+    case TERM_MIN:
+        return MIN(a, b);
+    case TERM_MAX:
+        return MAX(a, b);
+    default:
+        return a > b;
+    }
+}
+
+uint64_t formula_value(const formula *f, dimensions size)
+{
+    uint64_t stack[MAX_TERMS], top = 0;
+    unsigned depth = 0;
+    for (unsigned i = 0; i < f->length; i++) {
+        const uint64_t operands[] = {f->constants[i], size.outer, size.count, size.inner,
+                                     size.segments};
+        if (f->kinds[i] < TERM_ADD) {
+            stack[depth++] = top;
+            top = operands[f->kinds[i]];
+        } else if (depth) {
+            top = apply((term_kind)f->kinds[i], stack[--depth], top);
+        }
+    }
+    return top;
+}
+
+void recipe_free(recipe *r)
+{
+    free(r->source);
+    free(r->steps);
+    *r = (recipe){0};
+}

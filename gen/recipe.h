@@ -1,0 +1,58 @@
+/* What a template emits: source, and plain data that says how to launch it. */
+#ifndef GEN_RECIPE_H
+#define GEN_RECIPE_H
+
+#include "gen/shape.h"
+
+/* The order matches OPERATIONS in gen/lua/formula.lua. */
+typedef enum {
+    TERM_CONSTANT,
+    TERM_OUTER,
+    TERM_COUNT,
+    TERM_INNER,
+    TERM_SEGMENTS,
+    TERM_ADD,
+    TERM_MULTIPLY,
+    TERM_DIVIDE_UP,
+    TERM_MIN,
+    TERM_MAX,
+    TERM_ABOVE
+} term_kind;
+
+enum { MAX_TERMS = 80, MAX_KERNELS = 8, MAX_HOOK_PARAMETERS = 32, IDENTIFIER_BYTES = 64 };
+
+/* A function of a call's dimensions, in postfix order. */
+typedef struct {
+    unsigned length;
+    unsigned char kinds[MAX_TERMS];
+    uint64_t constants[MAX_TERMS];
+} formula;
+
+typedef struct {
+    unsigned kernel; /* index into recipe.kernels */
+    size_t group_size;
+    uint64_t level; /* handed to the kernel */
+    formula groups; /* 0 skips the step */
+} recipe_step;
+
+typedef struct {
+    char name[IDENTIFIER_BYTES];
+    size_t bytes;
+} hook_parameter;
+
+typedef struct {
+    char *source;
+    uint64_t source_hash;
+    unsigned kernel_count, step_count, parameter_count;
+    char kernels[MAX_KERNELS][IDENTIFIER_BYTES];
+    recipe_step *steps;
+    formula status_bytes; /* epoch-tagged words; both sizes never fall as a dimension grows */
+    formula work_bytes;   /* anything else */
+    hook_parameter parameters[MAX_HOOK_PARAMETERS];
+} recipe;
+
+/* Saturates instead of overflowing. */
+uint64_t formula_value(const formula *f, dimensions size);
+void recipe_free(recipe *r);
+
+#endif

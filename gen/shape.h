@@ -1,0 +1,54 @@
+/* Sorts calls into the shapes and size classes that each get a kernel of their own. */
+#ifndef GEN_SHAPE_H
+#define GEN_SHAPE_H
+
+#include "pscan.h"
+
+#include <stdint.h>
+
+/* The carry lists in the kernels are sized for this many elements. */
+#define MAX_ELEMENTS (UINT64_C(1) << 40)
+
+/* outer and inner are 1 unless the layout is PSCAN_AXIS. */
+typedef struct {
+    uint64_t outer, count, inner, segments;
+} dimensions;
+
+typedef enum {
+    SHAPE_FLAT,   /* every layout but PSCAN_AXIS */
+    SHAPE_TINY,   /* rows of up to TINY_COUNT */
+    SHAPE_SHORT,  /* rows of up to SHORT_COUNT */
+    SHAPE_LONG,   /* longer rows */
+    SHAPE_NARROW, /* up to NARROW_INNER columns */
+    SHAPE_WIDE,   /* more columns */
+    SHAPE_COUNT
+} shape;
+
+enum { TINY_COUNT = 32, SHORT_COUNT = 2048, NARROW_INNER = 32 };
+
+/* Class k is centred on 16 KiB * 4^k of the wider of input and output. From FIRST_LARGE_CLASS
+ * (64 MiB) on, data is past the caches, so a winner also serves the classes above its own. */
+enum { SIZE_CLASS_COUNT = 9, FIRST_LARGE_CLASS = 6 };
+
+static inline uint64_t element_count(dimensions size)
+{
+    return size.outer * size.count * size.inner;
+}
+
+dimensions dimensions_of(const pscan_problem *problem, const pscan_args *args);
+shape shape_of(const pscan_problem *problem, dimensions size);
+
+/* The largest dimensions of this shape within `size`; false if no call within it has the shape. */
+bool shape_clamp(const pscan_problem *problem, shape which, dimensions *size);
+
+const char *shape_name(shape which);
+
+/* SHAPE_COUNT for an unknown name. */
+shape shape_named(const char *name);
+
+unsigned size_class_of(const pscan_problem *problem, uint64_t elements);
+
+/* The number of elements at the centre of a class. */
+uint64_t size_class_elements(const pscan_problem *problem, unsigned size_class);
+
+#endif

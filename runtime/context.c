@@ -1,0 +1,129 @@
+#include "runtime/context.h"
+
+#include "runtime/host_queues.h"
+#include "runtime/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static pscan_status check_device_is_in(cl_context context, cl_device_id device)
+{
+    cl_device_id devices[MAX_DEVICES];
+    size_t bytes;
+    TRY(OPENCL(clGetContextInfo, context, CL_CONTEXT_DEVICES, sizeof devices, devices, &bytes));
+    /* PoCL lists a sub-device's parent in its place. */
+    for (cl_device_id d = device; d;) {
+        for (size_t i = 0; i < bytes / sizeof(cl_device_id); i++)
+            if (devices[i] == d)
+                return PSCAN_OK;
+        TRY(OPENCL(clGetDeviceInfo, d, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &d, NULL));
+    }
+    return fail(PSCAN_ERROR_ARGUMENT, "device: it is not one of the context's");
+}
+
+static pscan_status fill_context(pscan_context *ps, cl_context context, const char *database)
+{
+    TRY(check_device_is_in(context, ps->device));
+    TRY(OPENCL(clRetainContext, context));
+    ps->context = context;
+    TRY(device_describe(ps->device, &ps->info));
+    TRY(winners_load(&ps->winners, &ps->info.identity, database));
+    return generator_open(&ps->generator);
+}
+
+static pscan_status start_opening(pscan_context **out)
+{
+    if (!out)
+        return fail(PSCAN_ERROR_ARGUMENT, "out: is NULL");
+    *out = NULL;
+    return check_not_forked();
+}
+
+pscan_status pscan_open(cl_context context, cl_device_id device, const char *database,
+                        pscan_context **out)
+{
+    TRY(start_opening(out));
+    if (!context || !device)
+        return fail(PSCAN_ERROR_ARGUMENT, "%s: is NULL", context ? "device" : "context");
+    pscan_context *ps = calloc(1, sizeof *ps);
+    if (!ps)
+        return fail_no_memory();
+    const char *log = getenv("PSCAN_LOG");
+    atomic_init(&ps->references, 1);
+    ps->device = device;
+    ps->logs = log && *log && strcmp(log, "0") != 0;
+    pthread_mutex_init(&ps->build_lock, NULL);
+    pthread_mutex_init(&ps->host_lock, NULL);
+
+    pscan_status status = fill_context(ps, context, database);
+    if (status)
+        pscan_close(ps);
+    else
+        *out = ps;
+    return status;
+}
+
+pscan_status pscan_open_device(unsigned index, const char *database, pscan_context **out)
+{
+    cl_device_id device;
+    cl_int code;
+    TRY(start_opening(out));
+    TRY(device_at(index, &device));
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    TRY(opencl_status(code, "clCreateContext"));
+    pscan_status status = pscan_open(context, device, database, out);
+    clReleaseContext(context);
+    return status;
+}
+
+pscan_context *context_retain(pscan_context *ps)
+{
+    atomic_fetch_add(&ps->references, 1);
+    return ps;
+}
+
+static void forget_program(pscan_context *ps, unsigned slot)
+{
+    if (ps->programs[slot].source)
+        clReleaseProgram(ps->programs[slot].program);
+    free(ps->programs[slot].source);
+}
+
+void pscan_close(pscan_context *ps)
+{
+    if (!ps || is_forked_child() || atomic_fetch_sub(&ps->references, 1) > 1)
+        return;
+    host_queues_free(ps->host_queues);
+    for (unsigned slot = 0; slot < CACHED_PROGRAMS; slot++)
+        forget_program(ps, slot);
+    generator_close(ps->generator);
+    winners_free(&ps->winners);
+    if (ps->context)
+        clReleaseContext(ps->context);
+    pthread_mutex_destroy(&ps->build_lock);
+    pthread_mutex_destroy(&ps->host_lock);
+    free(ps);
+}
+
+pscan_status context_program(pscan_context *ps, const char *source, cl_program *out)
+{
+    for (unsigned slot = 0; slot < CACHED_PROGRAMS; slot++) {
+        if (ps->programs[slot].source && strcmp(ps->programs[slot].source, source) == 0) {
+            *out = ps->programs[slot].program;
+            return PSCAN_OK;
+        }
+    }
+    char *copy = strdup(source);
+    pscan_status status =
+        copy ? opencl_program(ps->context, ps->device, source, out) : fail_no_memory();
+    if (status) {
+        free(copy);
+        return status;
+    }
+    /* The oldest goes; kernels made from it keep it alive for their plans. */
+    unsigned slot = ps->next_program++ % CACHED_PROGRAMS;
+    forget_program(ps, slot);
+    ps->programs[slot].source = copy;
+    ps->programs[slot].program = *out;
+    return PSCAN_OK;
+}

@@ -1,0 +1,36 @@
+#ifndef RUNTIME_CONTEXT_H
+#define RUNTIME_CONTEXT_H
+
+#include "runtime/winners.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { CACHED_PROGRAMS = 64 };
+
+struct pscan_context {
+    atomic_uint references;
+    cl_context context;
+    cl_device_id device;
+    device_info info;
+    winner_table winners;
+    bool logs;
+
+    pthread_mutex_t build_lock; /* for the generator and the programs */
+    generator *generator;
+    struct {
+        char *source;
+        cl_program program;
+    } programs[CACHED_PROGRAMS];
+    unsigned next_program;
+
+    pthread_mutex_t host_lock; /* for host_queues */
+    struct host_queues *host_queues;
+};
+
+pscan_context *context_retain(pscan_context *ps);
+
+/* Builds the source, or finds it built; the caller holds build_lock and borrows the program. */
+pscan_status context_program(pscan_context *ps, const char *source, cl_program *out);
+
+#endif

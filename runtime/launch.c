@@ -1,0 +1,251 @@
+#include "runtime/launch.h"
+
+#include "runtime/arguments.h"
+#include "runtime/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* The struct `launch` of templates/element/call.cl.in. */
+typedef struct {
+    cl_ulong outer, count, inner, segment_count;
+    cl_ulong offsets[ARRAY_ROLES];
+    cl_ulong first_index, level;
+    cl_uint epoch, poll_limit, seed_count, total_seeds;
+    cl_ulong init[MAX_VALUE_BYTES / 8];
+} kernel_scalars;
+
+enum { STATUS_ARGUMENT = ARRAY_ROLES, WORK_ARGUMENT, BUFFER_ARGUMENTS };
+
+typedef struct {
+    cl_mem buffers[BUFFER_ARGUMENTS];
+    kernel_scalars scalars;
+    const pscan_extra *extra;
+} kernel_arguments;
+
+/* Commands that run one after another, on any kind of queue. */
+typedef struct {
+    cl_command_queue queue;
+    bool in_order;
+    cl_uint wait_count; /* for the next command */
+    const cl_event *wait_list;
+    cl_event last, next;
+} chain;
+
+/* Where the next command puts its event, if anyone needs it. */
+static cl_event *next_event(chain *commands, bool wanted)
+{
+    return wanted || !commands->in_order ? &commands->next : NULL;
+}
+
+static pscan_status advance(chain *commands, pscan_status enqueued)
+{
+    TRY(enqueued);
+    release_event(&commands->last);
+    commands->last = commands->next;
+    commands->next = NULL;
+    commands->wait_count = commands->last ? 1 : 0;
+    commands->wait_list = commands->last ? &commands->last : NULL;
+    return PSCAN_OK;
+}
+
+#define ENQUEUE(commands, wanted, function, ...)                                                   \
+    advance(commands, OPENCL(function, (commands)->queue, __VA_ARGS__, (commands)->wait_count,     \
+                             (commands)->wait_list, next_event(commands, wanted)))
+
+static pscan_status set_arguments(choice *c, unsigned index, const kernel_arguments *arguments)
+{
+    cl_kernel kernel = c->kernels[index];
+    for (cl_uint i = 0; i < BUFFER_ARGUMENTS; i++) {
+        const cl_mem *buffer = &arguments->buffers[i];
+        if (!*buffer && c->null_arguments[index] >> i & 1)
+            continue;
+        c->null_arguments[index] &= ~(1U << i);
+        TRY(OPENCL(clSetKernelArg, kernel, i, sizeof(cl_mem), *buffer ? buffer : NULL));
+        c->null_arguments[index] |= (unsigned)!*buffer << i;
+    }
+    TRY(OPENCL(clSetKernelArg, kernel, BUFFER_ARGUMENTS, sizeof arguments->scalars,
+               &arguments->scalars));
+    for (cl_uint i = 0; i < c->recipe.parameter_count; i++)
+        TRY(OPENCL(clSetKernelArg, kernel, BUFFER_ARGUMENTS + 1 + i, arguments->extra[i].size,
+                   arguments->extra[i].value));
+    return PSCAN_OK;
+}
+
+/* A recipe's last step always runs. */
+static pscan_status enqueue_steps(chain *commands, choice *c, dimensions size,
+                                  kernel_arguments *arguments, bool wants_event)
+{
+    for (unsigned i = 0; i < c->recipe.step_count; i++) {
+        const recipe_step *step = &c->recipe.steps[i];
+        size_t items = formula_value(&step->groups, size) * step->group_size;
+        if (!items)
+            continue;
+        arguments->scalars.level = step->level;
+        TRY(set_arguments(c, step->kernel, arguments));
+        TRY(ENQUEUE(commands, wants_event && i + 1 == c->recipe.step_count, clEnqueueNDRangeKernel,
+                    c->kernels[step->kernel], 1, NULL, &items, &step->group_size));
+    }
+    return PSCAN_OK;
+}
+
+static void fill_arguments(const pscan_plan *plan, const launch_request *request,
+                           kernel_arguments *arguments)
+{
+    const pscan_args *args = request->args;
+    dimensions size = dimensions_of(&plan->problem, args);
+    bool seeded = args->init || args->device_init.buffer;
+    const piece *p = &request->piece;
+    *arguments = (kernel_arguments){
+        .scalars = {size.outer, size.count, size.inner, size.segments,
+                    .first_index = p->first_index, .poll_limit = plan->poll_limit,
+                    .seed_count = p->seed_count ? p->seed_count : seeded,
+                    .total_seeds = p->seed_count ? p->total_seeds : seeded},
+        .extra = args->extra,
+    };
+    for (array_role role = 0; role < ARRAY_ROLES; role++) {
+        const pscan_array *array = array_in(args, role);
+        arguments->buffers[role] = array->buffer;
+        arguments->scalars.offsets[role] = array->buffer ? array->offset : 0;
+    }
+    if (args->init)
+        memcpy(arguments->scalars.init, args->init,
+               type_bytes(&plan->problem, plan->problem.accumulator));
+}
+
+static pscan_status attach_scratch(chain *commands, scratch *block, kernel_arguments *arguments)
+{
+    cl_mem status = block->buffers[SCRATCH_STATUS];
+    if (++block->epoch == 0) {
+        const cl_uint zero = 0;
+        block->epoch = 1;
+        if (status)
+            TRY(ENQUEUE(commands, false, clEnqueueFillBuffer, status, &zero, sizeof zero, 0,
+                        block->bytes[SCRATCH_STATUS]));
+    }
+    arguments->scalars.epoch = block->epoch;
+    arguments->buffers[STATUS_ARGUMENT] = status;
+    arguments->buffers[WORK_ARGUMENT] = block->buffers[SCRATCH_WORK];
+    return PSCAN_OK;
+}
+
+/* The last tile may write total while others have yet to read device_init. */
+static pscan_status copy_init(chain *commands, const scratch *block, size_t value_bytes,
+                              size_t bytes, kernel_arguments *arguments)
+{
+    cl_mem original = arguments->buffers[ARRAY_DEVICE_INIT];
+    size_t origin = arguments->scalars.offsets[ARRAY_DEVICE_INIT] * value_bytes;
+    arguments->buffers[ARRAY_DEVICE_INIT] = block->buffers[SCRATCH_INIT_COPY];
+    arguments->scalars.offsets[ARRAY_DEVICE_INIT] = 0;
+    return ENQUEUE(commands, false, clEnqueueCopyBuffer, original,
+                   block->buffers[SCRATCH_INIT_COPY], origin, 0, bytes);
+}
+
+static bool is_gated(const launch_request *request)
+{
+    for (cl_uint i = 0; i < request->wait_count; i++) {
+        cl_int state = CL_QUEUED;
+        clGetEventInfo(request->wait_list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+                       &state, NULL);
+        if (state != CL_COMPLETE)
+            return true;
+    }
+    return false;
+}
+
+/* Makes the first command wait for `after` as well; the caller frees *list. */
+static pscan_status wait_also_for(chain *commands, cl_event after, cl_event **list)
+{
+    *list = malloc((commands->wait_count + 1) * sizeof(cl_event));
+    if (!*list)
+        return fail_no_memory();
+    for (cl_uint i = 0; i < commands->wait_count; i++)
+        (*list)[i] = commands->wait_list[i];
+    (*list)[commands->wait_count++] = after;
+    commands->wait_list = *list;
+    return PSCAN_OK;
+}
+
+static pscan_status launch_with_scratch(pscan_plan *plan, choice *c, const launch_request *request,
+                                        const scratch_request *need, chain *commands,
+                                        kernel_arguments *arguments)
+{
+    const pscan_problem *p = &plan->problem;
+    scratch *block;
+    cl_event after, *longer_list = NULL;
+    TRY(scratch_lease(&plan->pool, need, &block, &after));
+    pscan_status status = after ? wait_also_for(commands, after, &longer_list) : PSCAN_OK;
+    if (!status)
+        status = attach_scratch(commands, block, arguments);
+    if (!status && request->total_is_init)
+        status = copy_init(commands, block, type_bytes(p, p->accumulator),
+                           need->bytes[SCRATCH_INIT_COPY], arguments);
+    if (!status)
+        status = enqueue_steps(commands, c, dimensions_of(p, request->args), arguments, true);
+    if (!status)
+        status = OPENCL(clRetainEvent, commands->last);
+    free(longer_list);
+    if (status) {
+        scratch_discard(&plan->pool, block);
+        return status;
+    }
+    release_event(&block->last);
+    block->last = commands->last;
+    block->gated = !request->in_order && is_gated(request);
+    return PSCAN_OK;
+}
+
+void scratch_needs(const recipe *r, dimensions size, uint64_t bytes[SCRATCH_KINDS])
+{
+    uint64_t status = formula_value(&r->status_bytes, size);
+    uint64_t work = formula_value(&r->work_bytes, size);
+    bytes[SCRATCH_STATUS] = MAX(bytes[SCRATCH_STATUS], status);
+    bytes[SCRATCH_WORK] = MAX(bytes[SCRATCH_WORK], work);
+}
+
+pscan_status launch(pscan_plan *plan, choice *c, const launch_request *request, cl_event *event)
+{
+    const pscan_problem *p = &plan->problem;
+    dimensions size = dimensions_of(p, request->args);
+    scratch_request need = {plan->ps->context, request->queue, request->in_order, {0}};
+    scratch_needs(&c->recipe, size, need.bytes);
+    if (request->total_is_init)
+        need.bytes[SCRATCH_INIT_COPY] =
+            array_need_of(p, size, ARRAY_TOTAL).elements * type_bytes(p, p->accumulator);
+    kernel_arguments arguments;
+    fill_arguments(plan, request, &arguments);
+    chain commands = {request->queue,     request->in_order, request->wait_count,
+                      request->wait_list, NULL,              NULL};
+
+    pthread_mutex_lock(&plan->launch_lock);
+    pscan_status status =
+        need.bytes[SCRATCH_STATUS] || need.bytes[SCRATCH_WORK] || request->total_is_init
+            ? launch_with_scratch(plan, c, request, &need, &commands, &arguments)
+            : enqueue_steps(&commands, c, size, &arguments, event != NULL);
+    pthread_mutex_unlock(&plan->launch_lock);
+
+    if (event && !status)
+        *event = commands.last;
+    else
+        release_event(&commands.last);
+    return status;
+}
+
+pscan_status launch_warm_up(pscan_plan *plan, choice *c, cl_command_queue queue, dimensions size,
+                            scratch *block)
+{
+    static const cl_ulong zeros[16];
+    pscan_extra extra[MAX_HOOK_PARAMETERS];
+    for (unsigned i = 0; i < c->recipe.parameter_count; i++)
+        extra[i] = (pscan_extra){c->recipe.parameters[i].bytes, zeros};
+    /* With no lines at all, no hook runs; an ordinary empty reduction would still store one. */
+    kernel_arguments arguments = {.extra = extra};
+    chain commands = {.queue = queue, .in_order = true};
+    pthread_mutex_lock(&plan->launch_lock);
+    pscan_status status = attach_scratch(&commands, block, &arguments);
+    if (!status)
+        status = enqueue_steps(&commands, c, size, &arguments, false);
+    pthread_mutex_unlock(&plan->launch_lock);
+    return status ? status : OPENCL(clFinish, queue);
+}

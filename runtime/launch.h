@@ -1,0 +1,34 @@
+/* Enqueues the steps of a recipe. */
+#ifndef RUNTIME_LAUNCH_H
+#define RUNTIME_LAUNCH_H
+
+#include "runtime/plan.h"
+
+/* Where a call stands within a larger array; all zero for an ordinary call. */
+typedef struct {
+    uint64_t first_index;
+    unsigned seed_count;  /* values in device_init: the earlier pieces' totals, then any init */
+    unsigned total_seeds; /* how many of them go into total */
+} piece;
+
+typedef struct {
+    cl_command_queue queue;
+    bool in_order;
+    const pscan_args *args; /* already checked */
+    bool total_is_init;
+    piece piece;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+} launch_request;
+
+pscan_status launch(pscan_plan *plan, choice *c, const launch_request *request, cl_event *event);
+
+/* Runs each kernel on no elements, with grids as for `size`, since some drivers compile only at
+ * the first launch. `block` must be large enough for an empty call. */
+pscan_status launch_warm_up(pscan_plan *plan, choice *c, cl_command_queue queue, dimensions size,
+                            scratch *block);
+
+/* Raises bytes[] to what the recipe needs at this size. */
+void scratch_needs(const recipe *r, dimensions size, uint64_t bytes[SCRATCH_KINDS]);
+
+#endif

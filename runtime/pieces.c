@@ -1,0 +1,85 @@
+#include "runtime/pieces.h"
+
+#include "runtime/launch.h"
+#include "runtime/opencl.h"
+
+#include <sys/param.h>
+
+/* The seeds buffer holds the carry list, growing down from INIT_SLOT so that the smallest total
+ * comes first and init last, as the fixed order applies them. */
+enum { TOTAL_SLOT = SEED_SLOTS - 1, INIT_SLOT = SEED_SLOTS - 2 };
+
+void pieces_cut(host_call *call, uint64_t most_bytes)
+{
+    uint64_t fitting = MAX(most_bytes / MAX(call->input_bytes, call->output_bytes), 1);
+    call->piece_length = call->count <= fitting ? MAX(call->count, 1)
+                                                : (size_t)1 << (63 - __builtin_clzll(fitting));
+    call->piece_count = MAX(howmany(call->count, call->piece_length), 1);
+}
+
+piece_range piece_at(const host_call *call, size_t number)
+{
+    size_t visited = number * call->piece_length;
+    size_t count = MIN(call->piece_length, call->count - visited);
+    return (piece_range){call->plan->problem.reverse ? call->count - visited - count : visited,
+                         count};
+}
+
+static size_t value_bytes(const host_call *call)
+{
+    return type_bytes(&call->plan->problem, call->plan->problem.accumulator);
+}
+
+pscan_status piece_enqueue(const host_call *call, size_t number, cl_mem input, cl_mem output,
+                           cl_event ready, cl_event *done)
+{
+    const host_queues *q = call->queues;
+    piece_range range = piece_at(call, number);
+    size_t bytes = value_bytes(call);
+    bool is_last = number + 1 == call->piece_count;
+    unsigned carries = (unsigned)__builtin_popcountll(number);
+    unsigned merged = (unsigned)__builtin_ctzll(~number);
+
+    pscan_args args = {.count = range.count,
+                       .input = {input, 0},
+                       .output = {call->output_bytes ? output : q->result, 0}};
+    launch_request request = {.queue = q->scans,
+                              .in_order = true,
+                              .args = &args,
+                              .piece = {.first_index = range.first},
+                              .wait_count = ready != NULL,
+                              .wait_list = ready ? &ready : NULL};
+    if (call->total || !is_last)
+        args.total = (pscan_array){q->seeds, TOTAL_SLOT};
+    if (call->piece_count == 1) {
+        args.init = call->init;
+    } else if (call->init || carries) {
+        args.device_init = (pscan_array){q->seeds, INIT_SLOT - carries};
+        request.piece.seed_count = carries + (call->init != NULL);
+        request.piece.total_seeds = is_last ? request.piece.seed_count : merged;
+        if (number == 0)
+            TRY(OPENCL(clEnqueueWriteBuffer, q->scans, q->seeds, CL_TRUE, INIT_SLOT * bytes, bytes,
+                       call->init, 0, NULL, NULL));
+    }
+
+    choice *c;
+    TRY(plan_choice_for(call->plan, dimensions_of(&call->plan->problem, &args), &c));
+    TRY(launch(call->plan, c, &request, done));
+    if (is_last)
+        return PSCAN_OK;
+    return OPENCL(clEnqueueCopyBuffer, q->scans, q->seeds, q->seeds, TOTAL_SLOT * bytes,
+                  (INIT_SLOT - carries + merged - 1) * bytes, bytes, 0, NULL, NULL);
+}
+
+pscan_status pieces_finish(const host_call *call)
+{
+    const host_queues *q = call->queues;
+    const pscan_problem *p = &call->plan->problem;
+    if (call->total)
+        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->seeds, CL_FALSE,
+                   TOTAL_SLOT * value_bytes(call), value_bytes(call), call->total, 0, NULL, NULL));
+    if (p->kind == PSCAN_REDUCE && call->output)
+        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->result, CL_FALSE, 0, type_bytes(p, p->output),
+                   call->output, 0, NULL, NULL));
+    return OPENCL(clFinish, q->scans);
+}

@@ -1,0 +1,123 @@
+#include "runtime/plan.h"
+
+#include "runtime/arguments.h"
+#include "runtime/opencl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+pscan_status plan_check(const pscan_plan *plan)
+{
+    return plan ? check_not_forked() : fail(PSCAN_ERROR_ARGUMENT, "plan: is NULL");
+}
+
+pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, choice **out)
+{
+    _Atomic(choice *) *slot = &plan->choices[which][size_class];
+    *out = atomic_load(slot);
+    if (*out)
+        return PSCAN_OK;
+
+    pscan_context *ps = plan->ps;
+    gen_request request = {&plan->problem, which, size_class, &ps->info.limits};
+    pthread_mutex_lock(&ps->build_lock);
+    *out = atomic_load(slot);
+    pscan_status status = *out ? PSCAN_OK : choice_make(ps, request, plan->wish, out);
+    atomic_store(slot, *out);
+    pthread_mutex_unlock(&ps->build_lock);
+    return status;
+}
+
+pscan_status plan_choice_for(pscan_plan *plan, dimensions size, choice **out)
+{
+    const pscan_problem *p = &plan->problem;
+    return plan_choice(plan, shape_of(p, size), size_class_of(p, element_count(size)), out);
+}
+
+/* A user's source is compiled at once, so that its errors come from pscan_plan_create. */
+static pscan_status try_out(pscan_plan *plan)
+{
+    pscan_context *ps = plan->ps;
+    shape which = plan->problem.layout == PSCAN_AXIS ? SHAPE_LONG : SHAPE_FLAT;
+    gen_request request = {&plan->problem, which, 0, &ps->info.limits};
+    char variant[VARIANT_BYTES];
+    choice *trial = NULL;
+    pthread_mutex_lock(&ps->build_lock);
+    pscan_status status = plan->problem.source && !plan->wish
+                              ? choice_make(ps, request, "", &trial)
+                              : generator_complete(ps->generator, &request, "", variant);
+    pthread_mutex_unlock(&ps->build_lock);
+    choice_free(trial);
+    return status;
+}
+
+static pscan_status fill_plan(pscan_plan *plan, const pscan_problem *problem, const char *wish)
+{
+    TRY(problem_resolve(problem, &plan->problem));
+    plan->wish = wish ? strdup(wish) : NULL;
+    return wish && !plan->wish ? fail_no_memory() : try_out(plan);
+}
+
+pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem, const char *wish,
+                                pscan_plan **out)
+{
+    if (out)
+        *out = NULL;
+    if (!ps || !problem || !out)
+        return fail(PSCAN_ERROR_ARGUMENT, "%s: is NULL", !ps ? "ps" : !out ? "out" : "problem");
+    TRY(check_not_forked());
+    pscan_plan *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return fail_no_memory();
+    plan->ps = context_retain(ps);
+    pthread_mutex_init(&plan->launch_lock, NULL);
+    pscan_status status = fill_plan(plan, problem, wish);
+    if (status)
+        pscan_plan_destroy(plan);
+    else
+        *out = plan;
+    return status;
+}
+
+pscan_status pscan_plan_create(pscan_context *ps, const pscan_problem *problem, pscan_plan **out)
+{
+    return plan_create_pinned(ps, problem, NULL, out);
+}
+
+void pscan_plan_destroy(pscan_plan *plan)
+{
+    if (!plan || is_forked_child())
+        return;
+    for (size_t i = 0; i < COUNT_OF(plan->helpers); i++)
+        pscan_plan_destroy(plan->helpers[i]);
+    for (int which = 0; which < SHAPE_COUNT; which++)
+        for (int size_class = 0; size_class < SIZE_CLASS_COUNT; size_class++)
+            choice_free(plan->choices[which][size_class]);
+    while (plan->pool)
+        scratch_discard(&plan->pool, plan->pool);
+    pthread_mutex_destroy(&plan->launch_lock);
+    problem_free(&plan->problem);
+    free(plan->wish);
+    pscan_close(plan->ps);
+    free(plan);
+}
+
+static pscan_status find_explanation(pscan_plan *plan, const pscan_args *args, choice **out)
+{
+    TRY(plan_check(plan));
+    TRY(check_dimensions(&plan->problem, args));
+    return plan_choice_for(plan, dimensions_of(&plan->problem, args), out);
+}
+
+int pscan_explain(pscan_plan *plan, const pscan_args *args, char *text, size_t size)
+{
+    choice *c = NULL;
+    if (!text)
+        size = 0;
+    if (find_explanation(plan, args, &c) == PSCAN_OK)
+        return snprintf(text, size, "%s", c->explanation);
+    if (size)
+        text[0] = '\0';
+    return -1;
+}

@@ -1,0 +1,60 @@
+-- One launch for CPUs: a work-item for each core, which hand totals on through status words.
+
+local F = require("gen.lua.formula")
+local walk = require("templates.skeleton.walk")
+
+-- With this many lines for each worker, whole lines balance well enough.
+local LINES_PER_WORKER = 8
+
+---@type algorithm
+return {
+  needs = {
+    ["a device that is no GPU"] = function(job)
+      return not job.device.is_gpu
+    end,
+    ["64-bit atomics"] = function(job)
+      return job.device.atomics64
+    end,
+  },
+  preference = function(job)
+    return job.device.is_cpu and 30 or 5
+  end,
+  parts = {
+    {
+      params = {
+        { name = "block_size", values = { 1 }, default = 1 },
+        {
+          name = "parallel",
+          values = { 0, 1 },
+          default = function(_, job)
+            return job.elements * job.element.value_bytes > 256 << 10 and 1 or 0
+          end,
+        },
+      },
+    },
+    walk.part,
+    {
+      rules = {
+        ["a chunk is 100 times the size of its status words"] = function(v, job)
+          local e = job.element
+          return v.chunk * e.input.bytes >= 100 * math.max(64, e.value_words * 8)
+        end,
+      },
+    },
+  },
+  launches = function(v, job)
+    local plan, cores = walk.plan(v, job), job.device.compute_units
+    local launches = {
+      names = { walk = plan, lines_per_worker = LINES_PER_WORKER },
+      steps = { { kernel = "scan", group_size = 1, groups = 1 } },
+    }
+    if v.parallel == 1 then
+      local chunks = F.divide_up(F.outer * F.count * F.inner, v.chunk)
+      local slot_bytes = F.divide_up(F.of(plan.width) * job.element.value_words, 8) * 64
+      local slots = F.min(plan.lines, LINES_PER_WORKER * cores) * plan.parts
+      launches.steps[1].groups = F.max(F.min(chunks, cores), 1)
+      launches.status_bytes = slots * slot_bytes + 128
+    end
+    return launches
+  end,
+}

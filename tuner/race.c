@@ -1,0 +1,78 @@
+#include "tuner/race.h"
+
+#include "runtime/opencl.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+
+/* Calls below CACHED_MICROSECONDS may find their data in cache, so a rival's turn must not count
+ * against them. */
+enum { BATCH_MICROSECONDS = 1000, CACHED_MICROSECONDS = 2500, LARGEST_BATCH = 100 };
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+pscan_status finish_queue(void *queue)
+{
+    return OPENCL(clFinish, queue);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double median_of(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static pscan_status time_batch(const runner *r, unsigned calls, double *microseconds)
+{
+    double start = seconds_now();
+    for (unsigned i = 0; i < calls; i++)
+        TRY(r->call(r->data));
+    if (r->wait)
+        TRY(r->wait(r->on));
+    *microseconds = (seconds_now() - start) * 1e6 / calls;
+    return PSCAN_OK;
+}
+
+static pscan_status warm_up(runner *r, race_rules rules)
+{
+    TRY(time_batch(r, 1, &r->microseconds));
+    TRY(time_batch(r, 1, &r->microseconds));
+    r->batch = 1;
+    if (rules.single_calls || r->microseconds > BATCH_MICROSECONDS)
+        return PSCAN_OK;
+    TRY(time_batch(r, 4, &r->microseconds));
+    r->batch = (unsigned)MIN(BATCH_MICROSECONDS / r->microseconds + 1, LARGEST_BATCH);
+    return PSCAN_OK;
+}
+
+pscan_status race(runner *runners, size_t count, race_rules rules)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(warm_up(&runners[i], rules));
+    double deadline = seconds_now() + rules.seconds, unused;
+    unsigned rounds = 0, most = MIN(rules.most_rounds, MAX_ROUNDS);
+    for (; rounds < most && (rounds < rules.fewest_rounds || seconds_now() < deadline); rounds++) {
+        for (size_t i = 0; i < count; i++) {
+            /* Alternating the order gives each runner different predecessors. */
+            runner *r = &runners[rounds % 2 ? count - 1 - i : i];
+            if (count > 1 && r->microseconds < CACHED_MICROSECONDS)
+                TRY(time_batch(r, 1, &unused));
+            TRY(time_batch(r, r->batch, &r->samples[rounds]));
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        runners[i].microseconds = median_of(runners[i].samples, rounds);
+    return PSCAN_OK;
+}
