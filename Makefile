@@ -105,4 +105,6 @@ $(BUILD)/pscan-tune: $(BUILD)/tuner/main.o $(BUILD)/embedded.o $(INSIDES)
 clean:
 	rm -rf $(BUILD)
 
+include tests/tests.mk
+
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

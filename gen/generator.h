@@ -12,7 +12,7 @@ enum { VARIANT_BYTES = 320 };
 typedef struct {
     bool is_cpu, is_gpu;
     bool ptx;        /* NVIDIA, Volta or later: inline PTX, and started groups always finish */
-    bool sub_groups; /* sub_group_shuffle at a required width of 32 */
+    bool sub_groups; /* cl_intel_subgroups, at a required width of 32 */
     bool f64, atomics64;
     unsigned compute_units, vector_bytes;
     uint64_t max_group_size, local_bytes, cache_bytes;

@@ -89,14 +89,23 @@ static pscan_status read_identity(cl_device_id device, db_device *identity)
     return QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, identity->compute_units);
 }
 
-static bool has_sub_groups_of_32(cl_device_id device)
+/* Reads an answer of any length, with a zero after it; free() it. */
+static pscan_status query_list(cl_device_id device, cl_device_info name, void **list, size_t *bytes)
 {
-    size_t sizes[32] = {0};
-    clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (sizes[i] == 32)
-            return true;
-    return false;
+    TRY(OPENCL(clGetDeviceInfo, device, name, 0, NULL, bytes));
+    *list = calloc(*bytes + 1, 1);
+    return *list ? OPENCL(clGetDeviceInfo, device, name, *bytes, *list, NULL) : fail_no_memory();
+}
+
+static pscan_status find_sub_groups_of_32(cl_device_id device, bool *found)
+{
+    void *sizes = NULL;
+    size_t bytes;
+    pscan_status status = query_list(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, &sizes, &bytes);
+    for (size_t i = 0; !status && i < bytes / sizeof(size_t); i++)
+        *found |= ((const size_t *)sizes)[i] == 32;
+    free(sizes);
+    return status;
 }
 
 static bool is_volta_or_later(cl_device_id device)
@@ -106,22 +115,25 @@ static bool is_volta_or_later(cl_device_id device)
     return major >= 7;
 }
 
-static pscan_status read_extensions(cl_device_id device, device_info *info)
+static pscan_status note_extensions(cl_device_id device, const char *names, device_info *info)
 {
-    size_t bytes;
-    TRY(OPENCL(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes));
-    char *names = calloc(bytes + 1, 1);
-    if (!names)
-        return fail_no_memory();
-    pscan_status status = OPENCL(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
     device_limits *limits = &info->limits;
     limits->f64 = strstr(names, "cl_khr_fp64");
     limits->atomics64 = strstr(names, "cl_khr_int64_base_atomics");
     limits->ptx = strstr(info->identity.platform, "NVIDIA") &&
                   strstr(names, "cl_nv_device_attribute_query") && is_volta_or_later(device);
-    limits->sub_groups = strstr(names, "cl_khr_subgroup_shuffle") &&
-                         strstr(names, "cl_intel_required_subgroup_size") &&
-                         has_sub_groups_of_32(device);
+    if (strstr(names, "cl_intel_subgroups") && strstr(names, "cl_intel_required_subgroup_size"))
+        return find_sub_groups_of_32(device, &limits->sub_groups);
+    return PSCAN_OK;
+}
+
+static pscan_status read_extensions(cl_device_id device, device_info *info)
+{
+    void *names = NULL;
+    size_t bytes;
+    pscan_status status = query_list(device, CL_DEVICE_EXTENSIONS, &names, &bytes);
+    if (!status)
+        status = note_extensions(device, names, info);
     free(names);
     return status;
 }

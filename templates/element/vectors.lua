@@ -65,16 +65,15 @@ return function(width)
     end)
   end
 
-  ---A condition for ?: between vectors of `bytes`-wide lanes, from a test on LANES.
+  ---A condition for ?: between vectors of `bytes`-wide lanes.
   ---@param bytes integer
-  ---@param test string with %s for the lane numbers
+  ---@param test string with `lane` for the lane numbers and scalars in braces: "lane < {n}"
   ---@return string
   function V.lanes_where(bytes, test)
-    if width == 1 then
-      return "(" .. test:format("0") .. ")"
-    end
-    local lanes = ("(%s)(LANES)"):format(V.type(types.integer(bytes, true).c))
-    return "(" .. test:format(lanes) .. ")"
+    local scalar = types.integer(bytes, true).c
+    local lanes = width == 1 and "0" or ("(%s)(LANES)"):format(V.type(scalar))
+    local cast = width == 1 and "(%1)" or "(" .. scalar .. ")(%1)"
+    return "(" .. test:gsub("lane", lanes):gsub("{(.-)}", cast) .. ")"
   end
 
   ---Each lane takes the one before it, and lane 0 takes the last of `before`.
@@ -89,11 +88,11 @@ return function(width)
     local function rotate(lane)
       return (lane - 1) % width
     end
-    local first = V.lanes_where(bytes, "%s == 0")
+    local first = V.lanes_where(bytes, "lane == {0}")
     return ("%s ? %s : %s"):format(first, V.swizzle(before, rotate), V.swizzle(x, rotate))
   end
 
-  ---Integers wrap; floats saturate, with NaN as 0.
+  ---Integers wrap. A float must be in the range of an integer type.
   ---@param x string
   ---@param from element_type
   ---@param to element_type
@@ -101,8 +100,6 @@ return function(width)
   function V.convert(x, from, to)
     if from.c == to.c then
       return x
-    elseif from.float and not to.float then
-      return ("convert_%s_sat(%s)"):format(V.type(to.c), x)
     elseif width == 1 then
       return ("(%s)(%s)"):format(to.c, x)
     end

@@ -64,7 +64,7 @@ walk.part = {
       return math.max(2, job.device.vector_bytes // e.acc.bytes)
     end),
     element.items_per_thread({ 1, 2, 4, 8, 16 }, function(_, job)
-      return #job.element.fields > 1 and 4 or 8
+      return job.element.fixed_order and #job.element.fields == 1 and 8 or 4
     end),
     {
       name = "chunk",

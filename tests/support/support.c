@@ -1,0 +1,140 @@
+#include "tests/support/support.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+pscan_context *ps;
+cl_command_queue queue;
+
+unsigned setting(const char *name, unsigned otherwise)
+{
+    const char *text = getenv(name);
+    return text && *text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
+}
+
+uint64_t within_limit(uint64_t elements)
+{
+    uint64_t limit = setting("TEST_LIMIT", UINT32_MAX);
+    return elements <= limit ? elements : limit - elements % (limit / 2);
+}
+
+int open_device(void **state)
+{
+    if (pscan_open_device(setting("TEST_DEVICE", 0), "", &ps) ||
+        opencl_queue(ps->context, ps->device, &queue)) {
+        print_error("%s\n", pscan_error_message());
+        return 1;
+    }
+    return 0;
+}
+
+int close_device(void **state)
+{
+    release_queue(&queue);
+    pscan_close(ps);
+    return 0;
+}
+
+pscan_plan *plan_named(const char *problem, const char *wish)
+{
+    pscan_problem given;
+    pscan_plan *plan = NULL;
+    assert_ok(problem_parse_words(problem, &given));
+    assert_ok(plan_create_pinned(ps, &given, wish, &plan));
+    return plan;
+}
+
+pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which)
+{
+    pscan_problem resolved;
+    char variant[VARIANT_BYTES];
+    assert_ok(problem_parse(problem, NULL, NULL, &resolved));
+    gen_request request = {&resolved, which, 0, &ps->info.limits};
+    pscan_status status = generator_complete(ps->generator, &request, wish, variant);
+    if (status == PSCAN_ERROR_BUILD)
+        fail_msg("%s", pscan_error_message());
+    return status ? NULL : plan_named(problem, variant);
+}
+
+uint64_t setting_of(const char *variant, const char *name)
+{
+    char key[64];
+    snprintf(key, sizeof key, ",%s=", name);
+    const char *found = strstr(variant, key);
+    return found ? strtoull(found + strlen(key), NULL, 10) : 0;
+}
+
+void check_call(pscan_plan *plan, const pscan_problem *problem, workload_options options)
+{
+    workload w;
+    bool wrong = false;
+    char name[PROBLEM_NAME_BYTES];
+    pscan_status status = workload_create(&w, ps, queue, problem ? problem : &plan->problem, options);
+    if (!status)
+        status = workload_verify(&w, plan, &wrong);
+    workload_free(&w);
+    problem_name(&plan->problem, name);
+    if (status || wrong)
+        fail_msg("%s with %s, seed %" PRIu64 ", init %d, lengths %d, lower_count %d, polls %u: %s",
+                 name, plan->wish ? plan->wish : "its default", options.seed, options.init,
+                 options.lengths, options.lower_count, plan->poll_limit, pscan_error_message());
+}
+
+workload_options random_options(dimensions size, uint64_t *random)
+{
+    uint64_t bits = next_random(random);
+    return (workload_options){
+        .size = size,
+        .seed = next_random(random) % 1000000,
+        .lengths = (segment_lengths)random_below(random, LENGTHS_COUNT),
+        .init = (init_kind)(bits & 3),
+        .offsets = bits >> 2 & 1,
+        .in_place = bits >> 3 & 1,
+        .total = bits >> 4 & 1,
+        .output_count = bits >> 5 & 1,
+        .lower_count = (bits >> 6 & 7) == 0,
+        .special_values = (bits >> 9 & 3) == 0,
+    };
+}
+
+cl_mem buffer_with(const void *data, size_t bytes)
+{
+    cl_mem buffer = NULL;
+    assert_ok(opencl_buffer(ps->context, data ? CL_MEM_COPY_HOST_PTR : 0, bytes, (void *)data,
+                            &buffer));
+    return buffer;
+}
+
+void read_buffer(cl_mem buffer, void *data, size_t bytes)
+{
+    assert_ok(OPENCL(clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, bytes, data, 0, NULL, NULL));
+}
+
+static size_t bytes_of(const pscan_plan *plan, const pscan_args *args, array_role role)
+{
+    const pscan_problem *p = &plan->problem;
+    array_need need = array_need_of(p, dimensions_of(p, args), role);
+    return need.elements * type_bytes(p, need.type);
+}
+
+void enqueue_on(pscan_plan *plan, pscan_args args, const void *input, void *output)
+{
+    size_t input_bytes = bytes_of(plan, &args, ARRAY_INPUT);
+    size_t output_bytes = bytes_of(plan, &args, ARRAY_OUTPUT);
+    args.input.buffer = input && input_bytes ? buffer_with(input, input_bytes) : NULL;
+    args.output.buffer = output ? buffer_with(output, output_bytes) : NULL;
+    assert_ok(pscan_enqueue(plan, queue, &args, 0, NULL, NULL));
+    if (output)
+        read_buffer(args.output.buffer, output, output_bytes);
+    release_buffer(&args.input.buffer);
+    release_buffer(&args.output.buffer);
+}
+
+const char *scratch_path(const char *name)
+{
+    static char path[PATH_MAX];
+    const char *folder = getenv("TEST_SCRATCH");
+    snprintf(path, sizeof path, "%s/%d-%s", folder ? folder : P_tmpdir, (int)getpid(), name);
+    return path;
+}

@@ -1,0 +1,74 @@
+/* What the C tests share: one device, and checks against the host reference. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include "runtime/opencl.h"
+#include "tuner/numbers.h"
+#include "tuner/workload.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#undef fail /* cmocka has its own */
+#include <cmocka.h>
+
+/* The device $TEST_DEVICE (default 0), with no database. Set by open_device. */
+extern pscan_context *ps;
+extern cl_command_queue queue;
+
+int open_device(void **state);
+int close_device(void **state);
+#define RUN_ON_DEVICE(tests) cmocka_run_group_tests_name(__FILE__, tests, open_device, close_device)
+
+#define assert_ok(call)                                                                            \
+    do {                                                                                           \
+        if ((call) != PSCAN_OK)                                                                    \
+            fail_msg("%s: %s", #call, pscan_error_message());                                      \
+    } while (0)
+
+#define assert_contains(text, part)                                                                \
+    do {                                                                                           \
+        if (!strstr(text, part))                                                                   \
+            fail_msg("'%s' is not in '%s'", part, text);                                           \
+    } while (0)
+
+#define assert_refused(call, status, part)                                                         \
+    do {                                                                                           \
+        assert_int_equal(call, status);                                                            \
+        assert_contains(pscan_error_message(), part);                                              \
+    } while (0)
+
+/* An integer from the environment. */
+unsigned setting(const char *name, unsigned otherwise);
+
+/* $TEST_LIMIT caps the elements of a call, for slow simulators. */
+uint64_t within_limit(uint64_t elements);
+
+/* A plan for a named problem; `wish` pins a variant, and NULL leaves the choice to the runtime. */
+pscan_plan *plan_named(const char *problem, const char *wish);
+
+/* NULL if the device cannot run that variant. */
+pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which);
+
+/* A numeric setting of a variant, or 0. */
+uint64_t setting_of(const char *variant, const char *name);
+
+/* Runs a workload for `problem` (NULL: the plan's own) and fails the test on any difference. */
+void check_call(pscan_plan *plan, const pscan_problem *problem, workload_options options);
+
+/* Options drawn from a seed. */
+workload_options random_options(dimensions size, uint64_t *random);
+
+cl_mem buffer_with(const void *data, size_t bytes);
+void read_buffer(cl_mem buffer, void *data, size_t bytes);
+
+/* Runs a plan on host arrays through pscan_enqueue. `args` gives all but input and output. */
+void enqueue_on(pscan_plan *plan, pscan_args args, const void *input, void *output);
+
+/* A folder that the test runner removes. The path lasts until the next call. */
+const char *scratch_path(const char *name);
+
+#endif

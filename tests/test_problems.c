@@ -1,0 +1,128 @@
+/* Seeded random problems, shapes, variants and call options, against the host reference.
+ * $TEST_CASES sets how many of each layout, and $TEST_SEED where they start. */
+#include "tests/support/support.h"
+
+#include <sys/param.h>
+
+static pscan_type random_type(uint64_t *random)
+{
+    pscan_type last = ps->info.limits.f64 ? PSCAN_F64 : PSCAN_F32;
+    return (pscan_type)(PSCAN_I8 + random_below(random, last));
+}
+
+static pscan_problem random_problem(pscan_layout layout, bool selects, uint64_t *random)
+{
+    pscan_problem given, resolved;
+    do {
+        given = (pscan_problem){.layout = layout, .input = random_type(random)};
+        given.kind = selects ? PSCAN_SELECT : (pscan_kind)random_below(random, 3);
+        given.op = selects ? PSCAN_SUM : (pscan_op)random_below(random, PSCAN_RECURRENCE + 1);
+        if (random_below(random, 3) == 0) { /* the fixed order needs the most care */
+            given.input = PSCAN_F32;
+            given.op = selects || random_below(random, 2) ? PSCAN_SUM : PSCAN_RECURRENCE;
+        }
+        given.output = random_below(random, 3) ? given.input : random_type(random);
+        given.accumulator = random_below(random, 6) ? PSCAN_TYPE_DEFAULT : random_type(random);
+        if (layout == PSCAN_BY_OFFSETS || layout == PSCAN_BY_KEYS)
+            given.segment_type = random_type(random);
+        given.reverse = random_below(random, 2);
+        given.reassociate = random_below(random, 5) == 0;
+    } while (problem_resolve(&given, &resolved) != PSCAN_OK);
+    return resolved;
+}
+
+/* Evenly spread over the orders of magnitude. */
+static uint64_t random_between(uint64_t *random, uint64_t low, uint64_t high)
+{
+    double share = (double)random_below(random, 1000) / 999;
+    double x = (double)(low + 1) * pow((double)(MAX(low, high) + 1) / (double)(low + 1), share);
+    return MIN(MAX((uint64_t)x, low + 1) - 1, MAX(low, high));
+}
+
+static dimensions random_dimensions(shape which, uint64_t elements, uint64_t *random)
+{
+    dimensions size = {1, random_between(random, elements / 4, elements), 1, 0};
+    if (which == SHAPE_FLAT)
+        return size;
+    if (which >= SHAPE_NARROW) {
+        size.inner = which == SHAPE_NARROW ? random_between(random, 2, NARROW_INNER)
+                                           : random_between(random, NARROW_INNER + 1, 3000);
+        size.count = random_between(random, random_below(random, 2) * elements / size.inner / 4,
+                                    elements / size.inner);
+    } else if (which == SHAPE_LONG) {
+        size.count = random_between(random, SHORT_COUNT + 1, elements);
+    } else {
+        size.count = which == SHAPE_TINY ? random_below(random, TINY_COUNT + 1)
+                                         : random_between(random, TINY_COUNT + 1, SHORT_COUNT);
+    }
+    size.outer = random_between(random, random_below(random, 10) > 0,
+                                elements / MAX(size.count * size.inner, 8));
+    return size;
+}
+
+/* An algorithm's default, moved a few random steps. */
+static void random_variant(const gen_request *request, uint64_t *random, char *variant)
+{
+    variant_list list;
+    assert_ok(generator_defaults(ps->generator, request, &list));
+    for (int steps = 0; steps < 6; steps++) {
+        size_t chosen = steps || random_below(random, 3) ? random_below(random, list.count) : 0;
+        if (list.count)
+            memcpy(variant, list.items[chosen], VARIANT_BYTES);
+        if (!steps && strstr(variant, "skeleton=walk") && request->shape <= SHAPE_LONG &&
+            random_below(random, 2))
+            generator_complete(ps->generator, request, "algorithm=reduce_then_scan,skeleton=tile",
+                               variant);
+        free(list.items);
+        assert_ok(generator_neighbours(ps->generator, request, variant, &list));
+    }
+    free(list.items);
+}
+
+static void check_random_cases(pscan_layout layout, bool selects, unsigned weight)
+{
+    static const uint64_t sizes[] = {0, 3, 40, 300, 5000, 20000, 150000, 150000, 400000, 400000};
+    unsigned first = setting("TEST_SEED", 0), cases = setting("TEST_CASES", 8) * weight;
+    for (unsigned seed = first; seed < first + cases; seed++) {
+        uint64_t random = seed * 16 + layout * 2 + selects;
+        pscan_problem problem = random_problem(layout, selects, &random);
+        shape which = layout == PSCAN_AXIS ? (shape)(SHAPE_TINY + seed % 5) : SHAPE_FLAT;
+        gen_request request = {&problem, which, seed % 2 ? 7 : 3, &ps->info.limits};
+        char variant[VARIANT_BYTES];
+        pscan_plan *plan;
+        random_variant(&request, &random, variant);
+        assert_ok(plan_create_pinned(ps, &problem, variant, &plan));
+        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+            dimensions size = random_dimensions(which, within_limit(sizes[i]), &random);
+            workload_options options = random_options(size, &random);
+            /* A waiter that stands in reads ahead in place, which a race detector reports. */
+            bool may_give_up = !options.in_place || !setting("TEST_RACE_DETECTOR", 0);
+            plan->poll_limit = !may_give_up ? UINT32_MAX : i % 2;
+            check_call(plan, NULL, options);
+        }
+        pscan_plan_destroy(plan);
+    }
+}
+
+#define RANDOM_TEST(name, layout, selects, weight)                                                 \
+    static void name(void **state)                                                                 \
+    {                                                                                              \
+        check_random_cases(layout, selects, weight);                                               \
+    }
+
+RANDOM_TEST(flat_arrays, PSCAN_FLAT, false, 2)
+RANDOM_TEST(axes, PSCAN_AXIS, false, 3)
+RANDOM_TEST(segments_by_flags, PSCAN_BY_FLAGS, false, 1)
+RANDOM_TEST(segments_by_offsets, PSCAN_BY_OFFSETS, false, 1)
+RANDOM_TEST(segments_by_keys, PSCAN_BY_KEYS, false, 1)
+RANDOM_TEST(selections, PSCAN_FLAT, true, 1)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flat_arrays),       cmocka_unit_test(axes),
+        cmocka_unit_test(segments_by_flags), cmocka_unit_test(segments_by_offsets),
+        cmocka_unit_test(segments_by_keys),  cmocka_unit_test(selections),
+    };
+    return RUN_ON_DEVICE(tests);
+}
