@@ -28,7 +28,7 @@ typedef struct {
     db_case key;
     const char *variant;
     uint64_t source_hash, default_hash;
-    bool settled;
+    bool restricted;
     bool same_driver; /* when read: false if it is from this device under another driver */
     uint64_t bytes;
     /* Microseconds; 0 where not measured. */

@@ -28,9 +28,9 @@ CREATE TABLE winner (
     params TEXT NOT NULL,       -- JSON; the runtime generates the kernel from these
     source_hash TEXT NOT NULL,  -- while that kernel has this hash, the winner counts as tuned
     default_hash TEXT NOT NULL, -- of the default's kernel, to notice a change in the templates
-    settled INTEGER NOT NULL,   -- 0 if the search was cut short, so that a later run goes on
+    restricted INTEGER NOT NULL, -- 1 if chosen under --algorithm, so that a plain run tunes again
     bytes INTEGER NOT NULL,     -- read and written by one call
-    microseconds REAL NOT NULL, -- medians of one call, all from the same race:
+    microseconds REAL NOT NULL, -- the median of one call, and beside it in the same run:
     default_microseconds REAL,  --   the template's default
     copy_microseconds REAL,     --   a copy of as many bytes; for reductions, a read-only pass
     host_microseconds REAL,     --   a plain loop on one host core

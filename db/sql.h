@@ -14,6 +14,9 @@
 #define DEVICE_ID_SQL                                                                              \
     "(SELECT id FROM device WHERE (name, platform, driver, compute_units) = (?1, ?2, ?3, ?4))"
 
+/* After the device, ?5 to ?7 are a case's problem, shape and count. */
+#define CASE_SQL "(device_id, problem, shape, count) = (" DEVICE_ID_SQL ", ?5, ?6, ?7)"
+
 typedef bool (*row_visitor)(void *data, sqlite3_stmt *row);
 
 /* Runs one statement. Each letter of `types` binds the next argument: s text or NULL, i uint64_t,

@@ -13,7 +13,7 @@ static bool visit_row(void *data, sqlite3_stmt *row)
         .variant = sql_text(row, 3),
         .source_hash = sql_hash(row, 4),
         .default_hash = sql_hash(row, 5),
-        .settled = sqlite3_column_int(row, 6),
+        .restricted = sqlite3_column_int(row, 6),
         .same_driver = sqlite3_column_int(row, 7),
         .bytes = (uint64_t)sqlite3_column_int64(row, 8),
         .time = sqlite3_column_double(row, 9),
@@ -31,7 +31,7 @@ bool db_each_winner(db_file *db, const db_device *device,
     visitor v = {visit, data};
     return sql_run(db, visit_row, &v,
                    "SELECT problem, shape, count, " VARIANT_SQL ", source_hash, default_hash, "
-                   "settled, driver = ?3, bytes, microseconds, default_microseconds, "
+                   "restricted, driver = ?3, bytes, microseconds, default_microseconds, "
                    "copy_microseconds, host_microseconds, transfer_microseconds "
                    "FROM device JOIN winner ON id = device_id "
                    "WHERE name = ?1 AND platform = ?2 AND compute_units = ?4 ORDER BY id DESC",

@@ -64,6 +64,7 @@ static void push_limits(lua_State *lua, const device_limits *limits)
     lua_newtable(lua);
     set_flag(lua, "is_cpu", limits->is_cpu);
     set_flag(lua, "is_gpu", limits->is_gpu);
+    set_flag(lua, "is_simulator", limits->is_simulator);
     set_flag(lua, "ptx", limits->ptx);
     set_flag(lua, "sub_groups", limits->sub_groups);
     set_flag(lua, "f64", limits->f64);
@@ -82,6 +83,7 @@ static void push_request(lua_State *lua, const gen_request *request)
     lua_setfield(lua, -2, "problem");
     push_limits(lua, request->limits);
     lua_setfield(lua, -2, "device");
+    set_text(lua, "only", request->only);
     set_text(lua, "shape", shape_name(request->shape));
     set_number(lua, "elements", size_class_elements(request->problem, request->size_class));
     set_number(lua, "longest_row", request->shape == SHAPE_TINY ? TINY_COUNT : SHORT_COUNT);
@@ -192,6 +194,11 @@ static void read_recipe(lua_State *lua, void *out)
     r->source_hash = hash_text(HASH_START, r->source);
     read_names(lua, r);
     read_steps(lua, r);
+    for (unsigned i = 0, count = open_list(lua, "settings", RECIPE_SETTINGS); i < count; i++) {
+        lua_geti(lua, -1, i + 1);
+        r->settings[i] = (uint32_t)take_number(lua);
+    }
+    lua_pop(lua, 1);
     read_formula(lua, "status_bytes", &r->status_bytes);
     read_formula(lua, "work_bytes", &r->work_bytes);
 }
@@ -237,15 +244,14 @@ static pscan_status ask_list(generator *gen, const char *function, const gen_req
     return status;
 }
 
-pscan_status generator_defaults(generator *gen, const gen_request *request, variant_list *out)
+pscan_status generator_starts(generator *gen, const gen_request *request, variant_list *out)
 {
-    return ask_list(gen, "defaults", request, NULL, out);
+    return ask_list(gen, "starts", request, NULL, out);
 }
 
-pscan_status generator_space(generator *gen, const gen_request *request, const char *algorithm,
-                             variant_list *out)
+pscan_status generator_space(generator *gen, const gen_request *request, variant_list *out)
 {
-    return ask_list(gen, "space", request, algorithm, out);
+    return ask_list(gen, "space", request, NULL, out);
 }
 
 pscan_status generator_neighbours(generator *gen, const gen_request *request, const char *variant,

@@ -10,7 +10,7 @@ enum { VARIANT_BYTES = 320 };
 
 /* All that the templates know of a device. */
 typedef struct {
-    bool is_cpu, is_gpu;
+    bool is_cpu, is_gpu, is_simulator;
     bool ptx;        /* NVIDIA, Volta or later: inline PTX, and started groups always finish */
     bool sub_groups; /* cl_intel_subgroups, at a required width of 32 */
     bool f64, atomics64;
@@ -24,6 +24,7 @@ typedef struct {
     shape shape;
     unsigned size_class;
     const device_limits *limits;
+    const char *only; /* if not NULL, only variants with this algorithm or word, such as "lanes" */
 } gen_request;
 
 typedef struct {
@@ -37,13 +38,12 @@ typedef struct generator generator;
 pscan_status generator_open(generator **out);
 void generator_close(generator *gen);
 
-/* Each algorithm's default variant, the preferred algorithm first. PSCAN_ERROR_UNSUPPORTED, with
- * the reason, if there is none. */
-pscan_status generator_defaults(generator *gen, const gen_request *request, variant_list *out);
+/* Where a search starts: the default variant first, then enough others to show every algorithm
+ * and every word that a parameter can be. */
+pscan_status generator_starts(generator *gen, const gen_request *request, variant_list *out);
 
-/* Every valid variant, of one algorithm or, for NULL, of all. */
-pscan_status generator_space(generator *gen, const gen_request *request, const char *algorithm,
-                             variant_list *out);
+/* Every valid variant. */
+pscan_status generator_space(generator *gen, const gen_request *request, variant_list *out);
 
 /* The valid variants one step away in one parameter. */
 pscan_status generator_neighbours(generator *gen, const gen_request *request, const char *variant,

@@ -17,7 +17,7 @@ static const char usage[] =
     "the rest take their defaults.\n"
     "\n"
     "  --list             list the variants instead\n"
-    "  --algorithm NAME   only this algorithm\n"
+    "  --algorithm NAME   only this algorithm or tile_scan\n"
     "  --target NAME      " TARGET_NAMES " (default cpu)\n"
     "  --shape NAME       along an axis: tiny, short, long, narrow, wide (default long)\n"
     "  --count N          elements to choose defaults and show launches for (default 67108864)\n"
@@ -34,8 +34,9 @@ typedef struct {
 static void print_launches(const recipe *r, dimensions size)
 {
     printf("// For %" PRIu64 " elements: %" PRIu64 " bytes of status (zero before the first call), "
-           "%" PRIu64 " of work, and\n",
-           size.count, formula_value(&r->status_bytes, size), formula_value(&r->work_bytes, size));
+           "%" PRIu64 " of work,\n// settings = {%" PRIu32 ", %" PRIu32 "}, and\n",
+           size.count, formula_value(&r->status_bytes, size), formula_value(&r->work_bytes, size),
+           r->settings[0], r->settings[1]);
     for (unsigned i = 0; i < r->step_count; i++) {
         const recipe_step *step = &r->steps[i];
         uint64_t groups = formula_value(&step->groups, size);
@@ -48,12 +49,9 @@ static void print_launches(const recipe *r, dimensions size)
 static pscan_status print_source(generator *gen, const gen_request *request, const options *o,
                                  uint64_t count)
 {
-    char wish[2 * VARIANT_BYTES], variant[VARIANT_BYTES], name[PROBLEM_NAME_BYTES];
+    char variant[VARIANT_BYTES], name[PROBLEM_NAME_BYTES];
     recipe r;
-    if (snprintf(wish, sizeof wish, "%s%s,%s", o->algorithm ? "algorithm=" : "",
-                 o->algorithm ? o->algorithm : "", o->variant) >= (int)sizeof wish)
-        return fail(PSCAN_ERROR_ARGUMENT, "the variant is too long");
-    TRY(generator_complete(gen, request, o->algorithm ? wish : o->variant, variant));
+    TRY(generator_complete(gen, request, o->variant, variant));
     TRY(generator_emit(gen, request, variant, &r));
     problem_name(request->problem, name);
     printf("// %s\n// %s\n", name, variant);
@@ -69,7 +67,7 @@ static pscan_status print_variants(generator *gen, const gen_request *request, c
     variant_list list;
     if (*o->variant)
         return fail(PSCAN_ERROR_ARGUMENT, "--list takes no variant; use --algorithm");
-    TRY(generator_space(gen, request, o->algorithm, &list));
+    TRY(generator_space(gen, request, &list));
     for (size_t i = 0; i < list.count; i++)
         puts(list.items[i]);
     free(list.items);
@@ -85,7 +83,7 @@ static pscan_status generate(const pscan_problem *problem, const options *o)
     bool axis = problem->layout == PSCAN_AXIS;
     shape usual = axis ? SHAPE_LONG : SHAPE_FLAT;
     gen_request request = {problem, o->shape ? shape_named(o->shape) : usual,
-                           size_class_of(problem, count), target_named(o->target)};
+                           size_class_of(problem, count), target_named(o->target), o->algorithm};
     if (!request.limits)
         return fail(PSCAN_ERROR_ARGUMENT, "--target: '%s' is not one of " TARGET_NAMES, o->target);
     if (request.shape == SHAPE_COUNT || (request.shape == SHAPE_FLAT) == axis)

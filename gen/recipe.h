@@ -19,7 +19,7 @@ typedef enum {
     TERM_ABOVE
 } term_kind;
 
-enum { MAX_TERMS = 80, MAX_KERNELS = 8, MAX_HOOK_PARAMETERS = 32, IDENTIFIER_BYTES = 64 };
+enum { MAX_TERMS = 80, MAX_KERNELS = 8, RECIPE_SETTINGS = 2, MAX_HOOK_PARAMETERS = 32, IDENTIFIER_BYTES = 64 };
 
 /* A function of a call's dimensions, in postfix order. */
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
     unsigned kernel_count, step_count, parameter_count;
     char kernels[MAX_KERNELS][IDENTIFIER_BYTES];
     recipe_step *steps;
+    uint32_t settings[RECIPE_SETTINGS]; /* handed to every kernel, so that they need no rebuild */
     formula status_bytes; /* epoch-tagged words; both sizes never fall as a dimension grows */
     formula work_bytes;   /* anything else */
     hook_parameter parameters[MAX_HOOK_PARAMETERS];

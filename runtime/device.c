@@ -156,10 +156,10 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, limits->cache_bytes));
     TRY(QUERY(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats));
 
-    /* A simulator may claim to be both. */
     cl_device_type kind = info->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     limits->is_cpu = kind == CL_DEVICE_TYPE_CPU;
     limits->is_gpu = kind == CL_DEVICE_TYPE_GPU;
+    limits->is_simulator = kind == (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     limits->compute_units = MAX(info->identity.compute_units, 1);
     limits->max_group_size = MIN(group_size, item_sizes[0]);
     limits->vector_bytes = MAX(floats, 4) * 4;

@@ -13,6 +13,7 @@ typedef struct {
     cl_ulong offsets[ARRAY_ROLES];
     cl_ulong first_index, level;
     cl_uint epoch, poll_limit, seed_count, total_seeds;
+    cl_uint settings[RECIPE_SETTINGS];
     cl_ulong init[MAX_VALUE_BYTES / 8];
 } kernel_scalars;
 
@@ -77,6 +78,7 @@ static pscan_status set_arguments(choice *c, unsigned index, const kernel_argume
 static pscan_status enqueue_steps(chain *commands, choice *c, dimensions size,
                                   kernel_arguments *arguments, bool wants_event)
 {
+    memcpy(arguments->scalars.settings, c->recipe.settings, sizeof c->recipe.settings);
     for (unsigned i = 0; i < c->recipe.step_count; i++) {
         const recipe_step *step = &c->recipe.steps[i];
         size_t items = formula_value(&step->groups, size) * step->group_size;

@@ -20,7 +20,7 @@ pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, cho
         return PSCAN_OK;
 
     pscan_context *ps = plan->ps;
-    gen_request request = {&plan->problem, which, size_class, &ps->info.limits};
+    gen_request request = {&plan->problem, which, size_class, &ps->info.limits, NULL};
     pthread_mutex_lock(&ps->build_lock);
     *out = atomic_load(slot);
     pscan_status status = *out ? PSCAN_OK : choice_make(ps, request, plan->wish, out);
@@ -40,7 +40,7 @@ static pscan_status try_out(pscan_plan *plan)
 {
     pscan_context *ps = plan->ps;
     shape which = plan->problem.layout == PSCAN_AXIS ? SHAPE_LONG : SHAPE_FLAT;
-    gen_request request = {&plan->problem, which, 0, &ps->info.limits};
+    gen_request request = {&plan->problem, which, 0, &ps->info.limits, NULL};
     char variant[VARIANT_BYTES];
     choice *trial = NULL;
     pthread_mutex_lock(&ps->build_lock);

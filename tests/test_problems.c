@@ -64,15 +64,11 @@ static dimensions random_dimensions(shape which, uint64_t elements, uint64_t *ra
 static void random_variant(const gen_request *request, uint64_t *random, char *variant)
 {
     variant_list list;
-    assert_ok(generator_defaults(ps->generator, request, &list));
+    assert_ok(generator_starts(ps->generator, request, &list));
     for (int steps = 0; steps < 6; steps++) {
         size_t chosen = steps || random_below(random, 3) ? random_below(random, list.count) : 0;
         if (list.count)
             memcpy(variant, list.items[chosen], VARIANT_BYTES);
-        if (!steps && strstr(variant, "skeleton=walk") && request->shape <= SHAPE_LONG &&
-            random_below(random, 2))
-            generator_complete(ps->generator, request, "algorithm=reduce_then_scan,skeleton=tile",
-                               variant);
         free(list.items);
         assert_ok(generator_neighbours(ps->generator, request, variant, &list));
     }
@@ -87,7 +83,7 @@ static void check_random_cases(pscan_layout layout, bool selects, unsigned weigh
         uint64_t random = seed * 16 + layout * 2 + selects;
         pscan_problem problem = random_problem(layout, selects, &random);
         shape which = layout == PSCAN_AXIS ? (shape)(SHAPE_TINY + seed % 5) : SHAPE_FLAT;
-        gen_request request = {&problem, which, seed % 2 ? 7 : 3, &ps->info.limits};
+        gen_request request = {&problem, which, seed % 2 ? 7 : 3, &ps->info.limits, NULL};
         char variant[VARIANT_BYTES];
         pscan_plan *plan;
         random_variant(&request, &random, variant);

@@ -93,8 +93,8 @@ static void check_algorithm(const char *algorithm, const char *const *problems)
         pscan_problem problem;
         variant_list list;
         assert_ok(problem_parse(name, NULL, NULL, &problem));
-        gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits};
-        generator_space(ps->generator, &request, algorithm, &list);
+        gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits, algorithm};
+        generator_space(ps->generator, &request, &list);
         const char *variant = next_variant(&covered, &list, &random);
         exhausted = variant ? 0 : exhausted + 1;
         if (variant) {

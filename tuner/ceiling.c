@@ -82,24 +82,40 @@ static size_t list_methods(ceiling *c, bool reads_only, ceiling_method *methods)
     return count;
 }
 
+static runner runner_of(ceiling_method *method)
+{
+    return (runner){.call = move, .data = method, .wait = finish_queue, .on = method->owner->queue};
+}
+
+static pscan_status find_best(ceiling *c, bool reads_only)
+{
+    for (size_t i = 0; i < COUNT_OF(c->known); i++) {
+        c->best = c->known[i].method;
+        if (c->known[i].lines == c->lines && !(c->best.how & READS_ONLY) == !reads_only)
+            return PSCAN_OK;
+    }
+    ceiling_method methods[MAX_METHODS];
+    runner runners[MAX_METHODS];
+    size_t count = list_methods(c, reads_only, methods), fastest = 0;
+    for (size_t i = 0; i < count; i++)
+        runners[i] = runner_of(&methods[i]);
+    TRY(race(runners, count, (race_rules){3, 7, 0.1, false}));
+    for (size_t i = 1; i < count; i++)
+        if (runners[i].microseconds < runners[fastest].microseconds)
+            fastest = i;
+    size_t slot = c->next_known++ % COUNT_OF(c->known);
+    c->known[slot].lines = c->lines;
+    c->best = c->known[slot].method = methods[fastest];
+    return PSCAN_OK;
+}
+
 pscan_status ceiling_tune(ceiling *c, uint64_t traffic, bool reads_only, runner *best)
 {
     c->lines = MAX(traffic / (reads_only ? 1 : 2) / LINE_BYTES / 2 * 2, 2);
     uint64_t written_lines = reads_only ? c->ps->info.limits.compute_units : c->lines;
     TRY(reserve(c, &c->from, &c->capacity, c->lines * LINE_BYTES));
     TRY(reserve(c, &c->to, &c->written_capacity, written_lines * LINE_BYTES));
-
-    ceiling_method methods[MAX_METHODS];
-    runner runners[MAX_METHODS];
-    size_t count = list_methods(c, reads_only, methods), fastest = 0;
-    for (size_t i = 0; i < count; i++)
-        runners[i] = (runner){.call = move, .data = &methods[i], .wait = finish_queue, .on = c->queue};
-    TRY(race(runners, count, (race_rules){3, 7, 0.1, false}));
-    for (size_t i = 1; i < count; i++)
-        if (runners[i].microseconds < runners[fastest].microseconds)
-            fastest = i;
-    c->best = methods[fastest];
-    *best = runners[fastest];
-    best->data = &c->best;
+    TRY(find_best(c, reads_only));
+    *best = runner_of(&c->best);
     return PSCAN_OK;
 }

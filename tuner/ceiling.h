@@ -21,6 +21,11 @@ struct ceiling {
     cl_mem from, to;
     uint64_t capacity, written_capacity, lines;
     ceiling_method best;
+    struct {
+        uint64_t lines;
+        ceiling_method method;
+    } known[64]; /* earlier winners */
+    unsigned next_known;
 };
 
 /* The ceiling must stay where it is. Call ceiling_close whatever the outcome. */

@@ -54,6 +54,12 @@ pscan_status workload_compare(workload *w, bool *wrong);
 /* Reset, run and compare. */
 pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong);
 
+/* Whether a read-only pass, and not a copy, is the speed to aim for. */
+static inline bool only_reads(const pscan_problem *problem)
+{
+    return problem->kind == PSCAN_REDUCE && !problem_is_segmented(problem);
+}
+
 /* The bytes that the call must read and write. Needs workload_expect if the problem compacts. */
 uint64_t workload_traffic(const workload *w);
 

@@ -30,6 +30,7 @@ local generator = {}
 ---@class device
 ---@field is_cpu boolean
 ---@field is_gpu boolean
+---@field is_simulator boolean
 ---@field ptx boolean
 ---@field sub_groups boolean
 ---@field f64 boolean
@@ -44,6 +45,7 @@ local generator = {}
 ---@field problem problem
 ---@field device device
 ---@field shape string
+---@field only? string an algorithm, or a word that a parameter is set to
 ---@field elements integer a typical size, for defaults only
 ---@field longest_row integer of the shapes "tiny" and "short"
 ---@field narrow_inner integer
@@ -62,6 +64,7 @@ local generator = {}
 ---@field steps step[]
 ---@field status_bytes? amount
 ---@field work_bytes? amount
+---@field settings? integer[] for the kernels to read at run time
 ---@field names? table<string, any> for the template
 
 ---@class algorithm
@@ -128,8 +131,9 @@ end
 ---@return variant
 local function complete(job, text)
   local candidates, wish = prepare(job), space.parse(text)
-  if wish.algorithm then
-    candidates = { algorithm_named(job, wish.algorithm) }
+  local named = wish.algorithm or algorithms[job.only] and job.only
+  if named then
+    candidates = { algorithm_named(job, named) }
   end
   local first_reason
   for _, algorithm in ipairs(candidates) do
@@ -138,6 +142,14 @@ local function complete(job, text)
       return found
     end
     first_reason = first_reason or reason
+  end
+  if job.only and text == "" then
+    refuse.unsupported(
+      "no variant of this problem uses '%s' on this device. The algorithms are %s; a tile_scan "
+        .. "such as blelloch may be named too, if the order is free",
+      job.only,
+      table.concat(algorithm_names, ", ")
+    )
   end
   return refuse.argument("variant '%s' breaks the rule: %s", text, first_reason)
 end
@@ -161,21 +173,39 @@ end
 
 ---@param job job
 ---@return string[]
-function generator.defaults(job)
-  local spellings = {}
-  for _, algorithm in ipairs(prepare(job)) do
-    local found = space.nearest(algorithm, job, {})
-    spellings[#spellings + 1] = found and space.spell(found)
+function generator.starts(job)
+  local spellings, shown = {}, {}
+  local function show(v)
+    local is_new = false
+    for name, value in pairs(v) do
+      if type(value) == "string" and not shown[name .. value] then
+        shown[name .. value], is_new = true, true
+      end
+    end
+    spellings[#spellings + 1] = is_new and space.spell(v) or nil
+    return is_new
+  end
+
+  complete(job, "")
+  local usable, defaults = prepare(job), {}
+  for _, algorithm in ipairs(usable) do
+    local default = space.nearest(algorithm, job, {})
+    defaults[#defaults + 1] = default and show(default) and default or nil
+  end
+  for _, default in ipairs(defaults) do
+    for _, neighbour in ipairs(space.neighbours(algorithms[default.algorithm], job, default)) do
+      show(space.parse(neighbour))
+    end
   end
   return spellings
 end
 
 ---@param job job
----@param only string?
 ---@return string[]
-function generator.space(job, only)
-  local spellings, usable = {}, prepare(job)
-  for _, algorithm in ipairs(only and { algorithm_named(job, only) } or usable) do
+function generator.space(job)
+  complete(job, "")
+  local spellings = {}
+  for _, algorithm in ipairs(prepare(job)) do
     space.enumerate(algorithm, job, spellings)
   end
   return spellings
@@ -231,6 +261,7 @@ function generator.emit(job, text)
     source = problem.source and user_source.join(head, problem.source, body) or head .. body,
     kernels = number_kernels(launches.steps),
     steps = launches.steps,
+    settings = launches.settings or {},
     status_bytes = formula.of(launches.status_bytes or 0),
     work_bytes = formula.of(launches.work_bytes or 0),
     parameters = names.hook_parameters,

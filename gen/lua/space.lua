@@ -95,16 +95,37 @@ local function index_of(values, value)
   end
 end
 
+local rule_names = setmetatable({}, {
+  __index = function(names, rules)
+    names[rules] = space.sorted_keys(rules)
+    return names[rules]
+  end,
+})
+
 ---@param rules table<string, function>?
 ---@param ... any
 ---@return string? name
 function space.broken_rule(rules, ...)
-  for _, name in ipairs(space.sorted_keys(rules or {})) do
+  for _, name in ipairs(rules and rule_names[rules] or {}) do
     if rules and not rules[name](...) then
       return name
     end
   end
 end
+
+local COMMON_RULES = {
+  ["block_size is within the device's largest group"] = function(v, job)
+    return v.block_size <= job.device.max_group_size
+  end,
+  ["it uses the algorithm that was asked for"] = function(v, job)
+    for _, value in pairs(v) do
+      if value == job.only then
+        return true
+      end
+    end
+    return not job.only
+  end,
+}
 
 ---@class walk
 ---@field choose fun(name: string, values: setting[], default: setting): setting[]
@@ -119,18 +140,12 @@ local function explore(algorithm, job, walk)
   local v = { algorithm = algorithm.name }
 
   local function judge()
-    if v.block_size > job.device.max_group_size then
-      walk.broken = walk.broken or "block_size is within the device's largest group"
-      return false
-    end
+    local broken = space.broken_rule(COMMON_RULES, v, job)
     for _, part in ipairs(algorithm.parts) do
-      local broken = in_use(part, v, job) and space.broken_rule(part.rules, v, job)
-      if broken then
-        walk.broken = walk.broken or broken
-        return false
-      end
+      broken = broken or in_use(part, v, job) and space.broken_rule(part.rules, v, job) or nil
     end
-    return walk.visit(v)
+    walk.broken = walk.broken or broken
+    return not broken and walk.visit(v)
   end
 
   local function descend(part_index, index)

@@ -33,19 +33,12 @@ return {
       },
     },
     walk.part,
-    {
-      rules = {
-        ["a chunk is 100 times the size of its status words"] = function(v, job)
-          local e = job.element
-          return v.chunk * e.input.bytes >= 100 * math.max(64, e.value_words * 8)
-        end,
-      },
-    },
   },
   launches = function(v, job)
     local plan, cores = walk.plan(v, job), job.device.compute_units
     local launches = {
       names = { walk = plan, lines_per_worker = LINES_PER_WORKER },
+      settings = plan.settings,
       steps = { { kernel = "scan", group_size = 1, groups = 1 } },
     }
     if v.parallel == 1 then

@@ -50,7 +50,7 @@ return {
     local sum = F.above(plan.parts, 1) * groups
     local scan = e.reduces and 1 or F.max(groups, 1)
     return {
-      names = { walk = plan, chunk = v.items_per_thread },
+      names = { walk = plan },
       steps = sweeps.in_turn(
         { { kernel = "sum_parts", group_size = v.block_size, groups = sum } },
         levels("sweep_up", 2),

@@ -66,6 +66,7 @@ local function walk_launches(v, job)
   local groups = F.divide_up(spans, v.block_size)
   return {
     names = { walk = plan, radix = RADIX, most_spans = most_spans },
+    settings = plan.settings,
     steps = steps(v, job, {
       sum = groups,
       scan = groups,

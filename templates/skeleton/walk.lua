@@ -68,11 +68,19 @@ walk.part = {
     end),
     {
       name = "chunk",
-      values = { 1024, 4096, 8192, 16384, 32768, 65536, 131072, 262144 },
+      -- At least 100 times the size of its status words.
+      values = function(_, job)
+        local e = job.element
+        local least = math.max(16384, e.value_words * 8 * 256) // e.input.bytes
+        local first = math.max(256, power_of_two_within(least))
+        return { first, first * 2, first * 4, first * 8, first * 16, first * 32 }
+      end,
       default = function(_, job)
         return power_of_two_within(65536 // job.element.input.bytes)
       end,
-      when = alone,
+      when = function(v)
+        return alone(v) and v.parallel ~= 0
+      end,
     },
     {
       name = "strip",
@@ -96,12 +104,12 @@ walk.part = {
     },
     {
       name = "prefetch",
-      values = { 0, 512, 1024, 2048, 4096 },
+      values = { 0, 1024, 2048, 4096 },
       default = function(_, job)
         return traffic(job) > 1 << 20 and 2048 or 0
       end,
       when = function(v, job)
-        return alone(v) and job.device.is_cpu
+        return alone(v) and job.device.is_cpu and not walk.down_columns(job)
       end,
     },
   },
@@ -118,7 +126,7 @@ walk.part = {
 ---@field columns integer|false the most in a strip
 ---@field staged integer|false outputs that the writer may hold
 ---@field flush integer outputs at which it writes them
----@field prefetch integer in elements
+---@field settings integer[] CHUNK and PREFETCH_DISTANCE
 ---@field fewest_rows integer
 ---@field lines formula
 ---@field width amount the most values in a part's total
@@ -131,7 +139,7 @@ walk.part = {
 function walk.plan(v, job)
   local e = job.element
   local columns = walk.down_columns(job) and strip_width(v, job)
-  local chunk = v.chunk or v.items_per_thread
+  local chunk = v.chunk or (v.parallel == 0 and 1 << 20 or v.items_per_thread)
   local flush = math.max(1, 256 // e.output.bytes)
   local block = columns and columns * v.items_per_thread // v.vector_width or v.items_per_thread
   local uneven = e.compacts or job.shape == "tiny" or job.shape == "narrow"
@@ -149,7 +157,7 @@ function walk.plan(v, job)
     columns = columns,
     staged = staged and flush + block,
     flush = flush,
-    prefetch = (v.prefetch or 0) // e.input.bytes,
+    settings = { chunk, (v.prefetch or 0) // e.input.bytes },
     fewest_rows = fewest_rows,
     lines = columns and F.outer * F.divide_up(F.inner, columns) or F.outer * 1,
     width = width,

@@ -50,7 +50,7 @@ pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which)
     pscan_problem resolved;
     char variant[VARIANT_BYTES];
     assert_ok(problem_parse(problem, NULL, NULL, &resolved));
-    gen_request request = {&resolved, which, 0, &ps->info.limits};
+    gen_request request = {&resolved, which, 0, &ps->info.limits, NULL};
     pscan_status status = generator_complete(ps->generator, &request, wish, variant);
     if (status == PSCAN_ERROR_BUILD)
         fail_msg("%s", pscan_error_message());
