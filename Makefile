@@ -106,5 +106,6 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
+include tests/bench/bench.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -67,6 +67,7 @@ static void push_limits(lua_State *lua, const device_limits *limits)
     set_flag(lua, "is_simulator", limits->is_simulator);
     set_flag(lua, "ptx", limits->ptx);
     set_flag(lua, "sub_groups", limits->sub_groups);
+    set_flag(lua, "sub_groups_in_step", limits->sub_groups_in_step);
     set_flag(lua, "f64", limits->f64);
     set_flag(lua, "atomics64", limits->atomics64);
     set_number(lua, "compute_units", limits->compute_units);

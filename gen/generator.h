@@ -13,6 +13,7 @@ typedef struct {
     bool is_cpu, is_gpu, is_simulator;
     bool ptx;        /* NVIDIA, Volta or later: inline PTX, and started groups always finish */
     bool sub_groups; /* cl_intel_subgroups, at a required width of 32 */
+    bool sub_groups_in_step; /* PoCL: its shuffles are barriers for the whole group */
     bool f64, atomics64;
     unsigned compute_units, vector_bytes;
     uint64_t max_group_size, local_bytes, cache_bytes;

@@ -122,6 +122,7 @@ static pscan_status note_extensions(cl_device_id device, const char *names, devi
     limits->atomics64 = strstr(names, "cl_khr_int64_base_atomics");
     limits->ptx = strstr(info->identity.platform, "NVIDIA") &&
                   strstr(names, "cl_nv_device_attribute_query") && is_volta_or_later(device);
+    limits->sub_groups_in_step = strstr(info->identity.platform, "Portable Computing Language");
     if (strstr(names, "cl_intel_subgroups") && strstr(names, "cl_intel_required_subgroup_size"))
         return find_sub_groups_of_32(device, &limits->sub_groups);
     return PSCAN_OK;

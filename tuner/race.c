@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Calls below CACHED_MICROSECONDS may find their data in cache, so a rival's turn must not count
  * against them. */
 enum { BATCH_MICROSECONDS = 1000, CACHED_MICROSECONDS = 2500, LARGEST_BATCH = 100 };
+enum { SLOW_MICROSECONDS = 80000 };
 
 double seconds_now(void)
 {
@@ -47,9 +49,12 @@ static pscan_status time_batch(const runner *r, unsigned calls, double *microsec
 
 static pscan_status warm_up(runner *r, race_rules rules)
 {
-    TRY(time_batch(r, 1, &r->microseconds));
-    TRY(time_batch(r, 1, &r->microseconds));
     r->batch = 1;
+    r->sample_count = 0;
+    TRY(time_batch(r, 1, &r->microseconds));
+    if (r->microseconds > SLOW_MICROSECONDS)
+        return PSCAN_OK;
+    TRY(time_batch(r, 1, &r->microseconds));
     if (rules.single_calls || r->microseconds > BATCH_MICROSECONDS)
         return PSCAN_OK;
     TRY(time_batch(r, 4, &r->microseconds));
@@ -57,22 +62,43 @@ static pscan_status warm_up(runner *r, race_rules rules)
     return PSCAN_OK;
 }
 
+static pscan_status take_turn(runner *r, bool has_rivals)
+{
+    double unused;
+    if (has_rivals && r->microseconds < CACHED_MICROSECONDS)
+        TRY(time_batch(r, 1, &unused));
+    TRY(time_batch(r, r->batch, &r->samples[r->sample_count++]));
+    if (r->rest_microseconds)
+        usleep(r->rest_microseconds);
+    return PSCAN_OK;
+}
+
+/* Three samples settle the rank of one that is both slow and far behind. */
+static bool is_left_behind(const runner *r, const runner *runners, size_t count)
+{
+    size_t far_ahead = 0;
+    for (size_t i = 0; r->sample_count >= 3 && i < count; i++)
+        far_ahead += 6 * runners[i].samples[2] < r->samples[2];
+    return far_ahead && r->samples[2] > SLOW_MICROSECONDS;
+}
+
 pscan_status race(runner *runners, size_t count, race_rules rules)
 {
     for (size_t i = 0; i < count; i++)
         TRY(warm_up(&runners[i], rules));
-    double deadline = seconds_now() + rules.seconds, unused;
-    unsigned rounds = 0, most = MIN(rules.most_rounds, MAX_ROUNDS);
-    for (; rounds < most && (rounds < rules.fewest_rounds || seconds_now() < deadline); rounds++) {
+    double deadline = seconds_now() + rules.seconds;
+    unsigned most = MIN(rules.most_rounds, MAX_ROUNDS);
+    for (unsigned round = 0; round < most; round++) {
+        if (round >= rules.fewest_rounds && seconds_now() > deadline)
+            break;
         for (size_t i = 0; i < count; i++) {
             /* Alternating the order gives each runner different predecessors. */
-            runner *r = &runners[rounds % 2 ? count - 1 - i : i];
-            if (count > 1 && r->microseconds < CACHED_MICROSECONDS)
-                TRY(time_batch(r, 1, &unused));
-            TRY(time_batch(r, r->batch, &r->samples[rounds]));
+            runner *r = &runners[round % 2 ? count - 1 - i : i];
+            if (!is_left_behind(r, runners, count))
+                TRY(take_turn(r, count > 1));
         }
     }
     for (size_t i = 0; i < count; i++)
-        runners[i].microseconds = median_of(runners[i].samples, rounds);
+        runners[i].microseconds = median_of(runners[i].samples, runners[i].sample_count);
     return PSCAN_OK;
 }

@@ -11,9 +11,10 @@ typedef struct {
     void *data;
     pscan_status (*wait)(void *on); /* for enqueued work; may be NULL */
     void *on;
+    unsigned rest_microseconds; /* after its turn, for threads that go on spinning */
 
     double microseconds; /* the median for one call */
-    unsigned batch;
+    unsigned batch, sample_count;
     double samples[MAX_ROUNDS];
 } runner;
 

@@ -33,6 +33,7 @@ local generator = {}
 ---@field is_simulator boolean
 ---@field ptx boolean
 ---@field sub_groups boolean
+---@field sub_groups_in_step boolean
 ---@field f64 boolean
 ---@field atomics64 boolean
 ---@field compute_units integer

@@ -25,12 +25,9 @@ return {
       params = {
         {
           name = "carry",
-          values = function(v, job)
+          values = function(_, job)
             local e = job.element
-            if e.fixed_order or e.totals_only or v.exchange == "local" then
-              return { "tree" }
-            end
-            return { "look_back", "tree" }
+            return (e.fixed_order or e.totals_only) and { "tree" } or { "look_back", "tree" }
           end,
         },
         { name = "status_padding", values = { 8, 32, 128 }, default = 128 },

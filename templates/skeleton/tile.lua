@@ -42,7 +42,7 @@ local function local_bytes(v, job)
   if scans_in_local_memory(v) then
     values = values + packs + packs // 32 * v.padding
   end
-  return values * job.element.value_bytes + 4
+  return values * job.element.value_bytes + 36 + job.element.value_bytes
 end
 
 ---@param v variant

@@ -1,0 +1,32 @@
+/* Checks and times one case: pscan, the copy and every peer in one race. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "tests/bench/cases.h"
+#include "tuner/ceiling.h"
+
+enum { MAX_PEERS = 12 };
+
+typedef struct {
+    pscan_context *tuned, *untuned;
+    cl_command_queue queue;
+    ceiling ceiling;
+    uint64_t large_bytes, seed;
+    double seconds; /* for each race */
+    bool with_peers;
+} bench;
+
+/* Times are microseconds for one call, and 0 where there is none. */
+typedef struct {
+    const bench_case *of;
+    char label[200], origin[16];
+    uint64_t bytes;
+    double time, untuned_time, run_time, copy_time;
+    size_t peer_count, fastest_peer;
+    char peer_names[MAX_PEERS][24];
+    double peer_times[MAX_PEERS];
+} result;
+
+pscan_status measure(bench *b, const bench_case *c, result *out);
+
+#endif

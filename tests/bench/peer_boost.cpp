@@ -1,0 +1,60 @@
+// Boost.Compute, on the same queue and buffers as pscan.
+#include "tests/bench/peer.hpp"
+
+#include <boost/compute/algorithm/exclusive_scan.hpp>
+#include <boost/compute/algorithm/inclusive_scan.hpp>
+#include <boost/compute/algorithm/reduce.hpp>
+#include <boost/compute/algorithm/reduce_by_key.hpp>
+#include <boost/compute/functional.hpp>
+
+#include <tuple>
+
+namespace compute = boost::compute;
+
+// In the order of pscan_op.
+template <class T>
+using functions = std::tuple<compute::plus<T>, compute::multiplies<T>, compute::min<T>,
+                             compute::max<T>, compute::bit_and<T>, compute::bit_or<T>,
+                             compute::bit_xor<T>>;
+
+template <class Op, class In, class Out> static void run(const peer_job &job, cl_mem spare)
+{
+    compute::command_queue queue(job.queue);
+    const pscan_args &args = *job.args;
+    compute::buffer input(args.input.buffer), output(args.output.buffer);
+    auto first = compute::make_buffer_iterator<In>(input, args.input.offset), last = first + job.count;
+    auto to = compute::make_buffer_iterator<Out>(output, args.output.offset);
+    std::tuple_element_t<Op::code, functions<Out>> function;
+    if (job.problem->layout == PSCAN_BY_KEYS) {
+        if constexpr (is_plain_sum<In, Out, Op>) {
+            compute::buffer keys(args.segments.buffer), unique(spare);
+            auto key = compute::make_buffer_iterator<cl_uint>(keys, args.segments.offset);
+            compute::reduce_by_key(key, key + job.count, first,
+                                   compute::make_buffer_iterator<cl_uint>(unique), to, queue);
+        }
+    } else if (job.problem->kind == PSCAN_INCLUSIVE) {
+        compute::inclusive_scan(first, last, to, function, queue);
+    } else if (job.problem->kind == PSCAN_EXCLUSIVE) {
+        compute::exclusive_scan(first, last, to, Op::identity(), function, queue);
+    } else {
+        compute::reduce(first, last, to, function, queue);
+    }
+}
+
+size_t boost_peers(const peer_job *job, peer_task *tasks)
+{
+    const pscan_problem &p = *job->problem;
+    task_list list{tasks, false, RESULT_IN_BUFFER};
+    bool by_key = p.layout == PSCAN_BY_KEYS && p.kind == PSCAN_REDUCE;
+    if (!is_forward_and_flat(p) && !by_key)
+        return 0;
+    compute::buffer spare(compute::command_queue(job->queue).get_context(),
+                          by_key ? job->segment_bytes : 1);
+    with_types(p, [&](auto in, auto out, auto op) {
+        list.add(
+            "Boost.Compute",
+            [job, spare] { run<decltype(op), decltype(in), decltype(out)>(*job, spare.get()); },
+            [job] { clFinish(job->queue); });
+    });
+    return list.count;
+}

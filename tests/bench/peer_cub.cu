@@ -1,0 +1,86 @@
+// CUB, on copies of the data in CUDA's memory, with its temporary storage allocated beforehand.
+#include "tests/bench/peer.hpp"
+
+#include <cub/cub.cuh>
+#include <thrust/iterator/discard_iterator.h>
+
+#include <memory>
+#include <stdexcept>
+
+using memory = std::shared_ptr<void>;
+
+static void check(cudaError_t error)
+{
+    if (error != cudaSuccess)
+        throw std::runtime_error(cudaGetErrorString(error));
+}
+
+static memory upload(const void *host, size_t bytes)
+{
+    void *device = nullptr;
+    check(cudaMalloc(&device, bytes + 8));
+    memory owner(device, cudaFree);
+    if (host)
+        check(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
+    return owner;
+}
+
+// With no storage, this only sets `bytes`, and leaves it 0 for a job that CUB has no call for.
+template <class Op, class In, class Out>
+static cudaError_t run(const peer_job &job, void *storage, size_t &bytes, const In *in, Out *out,
+                       const void *segments, int64_t *written)
+{
+    const pscan_problem &p = *job.problem;
+    const int64_t count = job.count;
+    if (is_forward_and_flat(p) && p.kind == PSCAN_INCLUSIVE)
+        return cub::DeviceScan::InclusiveScanInit(storage, bytes, in, out, Op(), Op::identity(), count);
+    if (is_forward_and_flat(p) && p.kind == PSCAN_EXCLUSIVE)
+        return cub::DeviceScan::ExclusiveScan(storage, bytes, in, out, Op(), Op::identity(), count);
+    if (is_forward_and_flat(p))
+        return cub::DeviceReduce::Reduce(storage, bytes, in, out, count, Op(), Op::identity());
+    if constexpr (is_plain_sum<In, Out, Op>) {
+        auto words = static_cast<const uint32_t *>(segments);
+        if (p.kind == PSCAN_SELECT)
+            return cub::DeviceSelect::Flagged(storage, bytes, in, static_cast<const uint8_t *>(segments),
+                                              out, written, count);
+        if (p.layout == PSCAN_BY_KEYS && p.kind == PSCAN_INCLUSIVE)
+            return cub::DeviceScan::InclusiveSumByKey(storage, bytes, words, in, out, count);
+        if (p.layout == PSCAN_BY_KEYS && p.kind == PSCAN_REDUCE)
+            return cub::DeviceReduce::ReduceByKey(storage, bytes, words, thrust::make_discard_iterator(),
+                                                  in, out, written, Op(), count);
+        if (p.layout == PSCAN_BY_OFFSETS && p.kind == PSCAN_REDUCE)
+            return cub::DeviceSegmentedReduce::Sum(storage, bytes, in, out, job.segment_count, words,
+                                                   words + 1);
+    }
+    return cudaSuccess;
+}
+
+template <class Op, class In, class Out> static void add_task(task_list &list, const peer_job &job)
+{
+    memory in = upload(job.input, job.input_bytes), written = upload(nullptr, sizeof(int64_t));
+    memory out = job.input == job.output ? in : upload(nullptr, job.output_bytes);
+    memory segments = upload(job.segments, job.segment_bytes);
+    auto call = [=, &job](void *storage, size_t &bytes) {
+        check(run<Op>(job, storage, bytes, static_cast<const In *>(in.get()), static_cast<Out *>(out.get()),
+                      segments.get(), static_cast<int64_t *>(written.get())));
+    };
+    size_t bytes = 0;
+    call(nullptr, bytes);
+    if (!bytes)
+        return;
+    list.add(
+        "CUB", [=, storage = upload(nullptr, bytes)]() mutable { call(storage.get(), bytes); },
+        [] { check(cudaDeviceSynchronize()); },
+        [=, &job] { check(cudaMemcpy(job.output, out.get(), job.output_bytes, cudaMemcpyDeviceToHost)); });
+}
+
+size_t cub_peers(const peer_job *job, peer_task *tasks)
+{
+    task_list list{tasks};
+    int devices = 0;
+    if (job->on_gpu && cudaGetDeviceCount(&devices) == cudaSuccess && devices)
+        with_types(*job->problem, [&](auto in, auto out, auto op) {
+            add_task<decltype(op), decltype(in), decltype(out)>(list, *job);
+        });
+    return list.count;
+}

@@ -1,0 +1,129 @@
+// OpenMP: inscan and reduction for flat arrays, and parallel loops over lines and segments.
+#include "tests/bench/std_algorithms.hpp"
+
+#define PRAGMA(text) _Pragma(#text)
+
+#define DEFINE_LOOPS(name, loop, clause)                                                           \
+    template <class Op, class In, class Out>                                                       \
+    static void name(pscan_kind kind, const In *in, size_t count, Out *out)                        \
+    {                                                                                              \
+        Out sum = Op::identity();                                                                  \
+        if (kind == PSCAN_REDUCE) {                                                                \
+            PRAGMA(omp loop reduction(clause : sum))                                               \
+            for (size_t i = 0; i < count; i++)                                                     \
+                sum = Op()(sum, in[i]);                                                            \
+            *out = sum;                                                                            \
+        } else if (kind == PSCAN_INCLUSIVE) {                                                      \
+            PRAGMA(omp loop reduction(inscan, clause : sum))                                       \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                sum = Op()(sum, in[i]);                                                            \
+                PRAGMA(omp scan inclusive(sum))                                                    \
+                out[i] = sum;                                                                      \
+            }                                                                                      \
+        } else {                                                                                   \
+            PRAGMA(omp loop reduction(inscan, clause : sum))                                       \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                out[i] = sum;                                                                      \
+                PRAGMA(omp scan exclusive(sum))                                                    \
+                sum = Op()(sum, in[i]);                                                            \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+#define DEFINE_OPERATOR(CODE, clause)                                                              \
+    DEFINE_LOOPS(simd_##CODE, simd, clause)                                                        \
+    DEFINE_LOOPS(parallel_##CODE, parallel for simd, clause)
+
+DEFINE_OPERATOR(SUM, +)
+DEFINE_OPERATOR(PRODUCT, *)
+DEFINE_OPERATOR(MIN, min)
+DEFINE_OPERATOR(MAX, max)
+DEFINE_OPERATOR(AND, &)
+DEFINE_OPERATOR(OR, |)
+DEFINE_OPERATOR(XOR, ^)
+
+template <class Op, class In, class Out>
+static void add_flat(task_list &list, const peer_job &job, const In *in, Out *out)
+{
+    pscan_kind kind = job.problem->kind;
+    size_t count = job.count;
+#define ADD(CODE)                                                                                  \
+    if constexpr (Op::code == PSCAN_##CODE) {                                                      \
+        list.add("OpenMP simd", [=] { simd_##CODE<Op>(kind, in, count, out); });                   \
+        list.add("OpenMP parallel", [=] { parallel_##CODE<Op>(kind, in, count, out); });           \
+    }
+    ADD(SUM) ADD(PRODUCT) ADD(MIN) ADD(MAX) ADD(AND) ADD(OR) ADD(XOR)
+}
+
+template <class Op, class T> static void along_rows(const peer_job &job, const T *in, T *out)
+{
+    pscan_kind kind = job.problem->kind;
+    size_t count = job.count, step = kind == PSCAN_REDUCE ? 1 : count;
+#pragma omp parallel for
+    for (size_t row = 0; row < job.outer; row++)
+        if (count < 32)
+            std_run<Op>(kind, in + row * count, count, out + row * step);
+        else
+            simd_SUM<Op>(kind, in + row * count, count, out + row * step);
+}
+
+// Inclusive sums, recurrences and reductions.
+template <class T> static void down_columns(const peer_job &job, const T *in, T *out)
+{
+    const size_t strip = 4096, inner = job.inner, count = job.count;
+    const bool reduces = job.problem->kind == PSCAN_REDUCE;
+    auto gates = static_cast<const T *>(job.gates);
+#pragma omp parallel for collapse(2)
+    for (size_t matrix = 0; matrix < job.outer; matrix++) {
+        for (size_t left = 0; left < inner; left += strip) {
+            size_t width = std::min(strip, inner - left), at = matrix * count * inner + left;
+            T *to = out + (reduces ? matrix * inner + left : at);
+            std::copy_n(in + at, width, to);
+            for (size_t row = 1; row < count; row++) {
+                const T *above = to;
+                at += inner;
+                to += reduces ? 0 : inner;
+                for (size_t i = 0; i < width; i++)
+                    to[i] = (gates ? gates[at + i] * above[i] : above[i]) + in[at + i];
+            }
+        }
+    }
+}
+
+template <class Op, class T> static void by_offsets(const peer_job &job, const T *in, T *out)
+{
+    auto offsets = static_cast<const uint32_t *>(job.segments);
+    pscan_kind kind = job.problem->kind;
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (size_t s = 0; s < job.segment_count; s++)
+        std_run<Op>(kind, in + offsets[s], offsets[s + 1] - offsets[s],
+                    out + (kind == PSCAN_REDUCE ? s : offsets[s]));
+}
+
+size_t openmp_peers(const peer_job *job, peer_task *tasks)
+{
+    const pscan_problem &p = *job->problem;
+    task_list list{tasks, true};
+    if (job->on_gpu || p.reverse)
+        return 0;
+    if (p.op == PSCAN_RECURRENCE && p.layout == PSCAN_AXIS && p.input == PSCAN_F32)
+        list.add("OpenMP loops", [job] {
+            down_columns(*job, static_cast<const float *>(job->input), static_cast<float *>(job->output));
+        });
+    with_types(p, [&](auto in, auto out, auto op) {
+        using Op = decltype(op);
+        auto from = static_cast<const decltype(in) *>(job->input);
+        auto to = static_cast<decltype(out) *>(job->output);
+        if (is_forward_and_flat(p))
+            add_flat<Op>(list, *job, from, to);
+        if constexpr (is_plain_sum<decltype(in), decltype(out), Op>) {
+            if (p.layout == PSCAN_AXIS && job->inner == 1)
+                list.add("OpenMP loops", [=] { along_rows<Op>(*job, from, to); });
+            else if (p.layout == PSCAN_AXIS)
+                list.add("OpenMP loops", [=] { down_columns(*job, from, to); });
+            else if (p.layout == PSCAN_BY_OFFSETS)
+                list.add("OpenMP loops", [=] { by_offsets<Op>(*job, from, to); });
+        }
+    });
+    return list.count;
+}

@@ -1,0 +1,116 @@
+"""NumPy, PyOpenCL and PyTorch as peers, for peer_python.c. A missing one is left out."""
+
+import functools
+import importlib.util
+from collections import namedtuple
+from types import SimpleNamespace
+
+Task = namedtuple("Task", "name call wait fetch in_buffer", defaults=(lambda: None, lambda: None, False))
+
+UFUNCS = {"sum": "add", "product": "multiply", "min": "minimum", "max": "maximum",
+          "and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor"}
+EXPRESSIONS = {"sum": "a + b", "product": "a * b", "min": "min(a, b)", "max": "max(a, b)",
+               "and": "a & b", "or": "a | b", "xor": "a ^ b"}
+
+
+def numpy_task(job):
+    import numpy as np
+
+    x, y = job.x, job.y
+    ufunc = getattr(np, UFUNCS[job.op])
+    if job.kind == "select":
+        keep = np.frombuffer(job.segments, np.uint8) != 0
+        kept = y[: np.count_nonzero(keep)]
+        return Task("NumPy", lambda: np.compress(keep, x.ravel(), out=kept))
+    if job.layout == "offsets" and job.kind == "reduce":
+        starts = np.frombuffer(job.segments, np.uint32).astype(np.intp)
+        if np.all(starts[1:] > starts[:-1]):  # reduceat has no empty segments
+            return Task("NumPy", lambda: ufunc.reduceat(x.ravel(), starts[:-1], out=y))
+    if job.layout not in ("flat", "axis"):
+        return None
+    if job.kind == "reduce":
+        y = y.reshape(x.shape[0], x.shape[2])
+        return Task("NumPy", lambda: ufunc.reduce(x, 1, y.dtype, y))
+    y = y.reshape(x.shape)
+    if job.reverse:
+        x, y = x[:, ::-1], y[:, ::-1]
+    if job.kind == "inclusive":
+        return Task("NumPy", lambda: ufunc.accumulate(x, 1, y.dtype, y))
+
+    def exclusive():
+        ufunc.accumulate(x[:, :-1], 1, y.dtype, y[:, 1:])
+        y[:, 0] = ufunc.identity
+
+    return Task("NumPy", exclusive)
+
+
+def neutral(op, dtype):
+    import numpy as np
+
+    if op not in ("min", "max"):
+        return {"product": "1", "and": "-1"}.get(op, "0")
+    if dtype.kind == "f":
+        return "INFINITY" if op == "min" else "-INFINITY"
+    return str(np.iinfo(dtype).max if op == "min" else np.iinfo(dtype).min)
+
+
+@functools.cache
+def pyopencl_kernel(context, kind, op, x_type, y_type):
+    from pyopencl.reduction import ReductionKernel
+    from pyopencl.scan import GenericScanKernel
+    from pyopencl.tools import dtype_to_ctype
+
+    x, y = f"__global {dtype_to_ctype(x_type)} *x", f"__global {dtype_to_ctype(y_type)} *y"
+    if kind == "reduce":
+        return ReductionKernel(context, y_type, neutral(op, y_type), EXPRESSIONS[op], "x[i]", x)
+    result = "item" if kind == "inclusive" else "prev_item"
+    return GenericScanKernel(context, y_type, arguments=f"{x}, {y}", input_expr="x[i]",
+                             scan_expr=EXPRESSIONS[op], neutral=neutral(op, y_type),
+                             output_statement=f"y[i] = {result};")
+
+
+def pyopencl_task(job):
+    import pyopencl as cl
+    from pyopencl.array import Array
+
+    queue_handle, x_handle, x_offset, y_handle, y_offset = job.device
+    if job.layout != "flat" or job.kind == "select" or job.reverse or job.x.dtype == "f2" or x_offset:
+        return None
+    queue = cl.CommandQueue.from_int_ptr(queue_handle)
+    kernel = pyopencl_kernel(queue.context, job.kind, job.op, job.x.dtype, job.y.dtype)
+    x = Array(queue, job.x.size, job.x.dtype, data=cl.Buffer.from_int_ptr(x_handle))
+    y = Array(queue, job.y.size, job.y.dtype, data=cl.Buffer.from_int_ptr(y_handle))
+    call = (lambda: kernel(x, out=y)) if job.kind == "reduce" else (lambda: kernel(x, y))
+    return Task("PyOpenCL", call, queue.finish, in_buffer=True)
+
+
+def torch_task(job):
+    import torch
+
+    functions = {("inclusive", "sum"): torch.cumsum, ("inclusive", "product"): torch.cumprod,
+                 ("reduce", "sum"): torch.sum}
+    function = functions.get((job.kind, job.op))
+    if not function or job.layout not in ("flat", "axis") or job.reverse or not torch.cuda.is_available():
+        return None
+    # PyTorch has no arithmetic on wide unsigned types; the signed ones give the same bits.
+    x, y = (a.view(f"i{a.itemsize}") if a.dtype.kind == "u" and a.itemsize > 1 else a for a in (job.x, job.y))
+    host = torch.from_numpy(y)
+    source = torch.from_numpy(x).cuda()
+    result = function(source, 1, dtype=host.dtype)
+    return Task("PyTorch", lambda: function(source, 1, dtype=host.dtype, out=result),
+                torch.cuda.synchronize, lambda: host.copy_(result.ravel()))
+
+
+def tasks_for(problem, shape, arrays, on_gpu, device):
+    kind, op, x_type, y_type, layout, reverse = problem
+    if op not in UFUNCS or not importlib.util.find_spec("numpy"):
+        return []
+    import numpy as np
+
+    np.seterr(all="ignore")
+    x, y = (np.frombuffer(a, f"{t[0]}{int(t[1:]) // 8}") for a, t in zip(arrays, (x_type, y_type)))
+    job = SimpleNamespace(kind=kind, op=op, layout=layout, reverse=reverse, x=x.reshape(shape), y=y,
+                          segments=arrays[2], device=device)
+    makers = {"torch": torch_task} if on_gpu else {"numpy": numpy_task, "pyopencl": pyopencl_task}
+    tasks = (make(job) for module, make in makers.items() if importlib.util.find_spec(module))
+    return [task for task in tasks if task]
