@@ -83,6 +83,14 @@ walk.part = {
       end,
     },
     {
+      name = "fronts",
+      values = { 1, 2, 4 },
+      default = 2,
+      when = function(v, job)
+        return v.chunk ~= nil and job.device.is_cpu and not walk.down_columns(job)
+      end,
+    },
+    {
       name = "strip",
       values = { 64, 128, 256, 512, 1024, 2048 },
       default = function(_, job)
@@ -104,9 +112,9 @@ walk.part = {
     },
     {
       name = "prefetch",
-      values = { 0, 1024, 2048, 4096 },
+      values = { 0, 512, 1024, 2048 },
       default = function(_, job)
-        return traffic(job) > 1 << 20 and 2048 or 0
+        return traffic(job) > 1 << 20 and 1024 or 0
       end,
       when = function(v, job)
         return alone(v) and job.device.is_cpu and not walk.down_columns(job)
@@ -126,7 +134,7 @@ walk.part = {
 ---@field columns integer|false the most in a strip
 ---@field staged integer|false outputs that the writer may hold
 ---@field flush integer outputs at which it writes them
----@field settings integer[] CHUNK and PREFETCH_DISTANCE
+---@field settings integer[] CHUNK, PREFETCH_DISTANCE and FRONT_BITS
 ---@field fewest_rows integer
 ---@field lines formula
 ---@field width amount the most values in a part's total
@@ -157,7 +165,7 @@ function walk.plan(v, job)
     columns = columns,
     staged = staged and flush + block,
     flush = flush,
-    settings = { chunk, (v.prefetch or 0) // e.input.bytes },
+    settings = { chunk, (v.prefetch or 0) // e.input.bytes, (v.fronts or 1) // 2 },
     fewest_rows = fewest_rows,
     lines = columns and F.outer * F.divide_up(F.inner, columns) or F.outer * 1,
     width = width,
