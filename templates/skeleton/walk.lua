@@ -63,8 +63,12 @@ walk.part = {
       end
       return math.max(2, job.device.vector_bytes // e.acc.bytes)
     end),
-    element.items_per_thread({ 1, 2, 4, 8, 16 }, function(_, job)
-      return job.element.fixed_order and #job.element.fields == 1 and 8 or 4
+    element.items_per_thread({ 1, 2, 4, 8, 16 }, function(v, job)
+      local e = job.element
+      if e.recurs or (e.segmented and not e.fixed_order) then
+        return 4
+      end
+      return (e.fixed_order or v.vector_width * e.input.bytes < 32) and 8 or 4
     end),
     {
       name = "chunk",
@@ -80,14 +84,6 @@ walk.part = {
       end,
       when = function(v)
         return alone(v) and v.parallel ~= 0
-      end,
-    },
-    {
-      name = "fronts",
-      values = { 1, 2, 4 },
-      default = 2,
-      when = function(v, job)
-        return v.chunk ~= nil and job.device.is_cpu and not walk.down_columns(job)
       end,
     },
     {
@@ -134,7 +130,8 @@ walk.part = {
 ---@field columns integer|false the most in a strip
 ---@field staged integer|false outputs that the writer may hold
 ---@field flush integer outputs at which it writes them
----@field settings integer[] CHUNK, PREFETCH_DISTANCE and FRONT_BITS
+---@field settings integer[] CHUNK and PREFETCH_DISTANCE
+---@field tiny_packs integer rows of up to this many packs get code of their own
 ---@field fewest_rows integer
 ---@field lines formula
 ---@field width amount the most values in a part's total
@@ -148,9 +145,10 @@ function walk.plan(v, job)
   local e = job.element
   local columns = walk.down_columns(job) and strip_width(v, job)
   local chunk = v.chunk or (v.parallel == 0 and 1 << 20 or v.items_per_thread)
-  local flush = math.max(1, 256 // e.output.bytes)
+  local flush = math.max(1, (job.shape == "flat" and not e.compacts and 256 or 512) // e.output.bytes)
   local block = columns and columns * v.items_per_thread // v.vector_width or v.items_per_thread
-  local uneven = e.compacts or job.shape == "tiny" or job.shape == "narrow"
+  local tiny_row = job.shape == "tiny" and job.longest_row or 0
+  local uneven = e.compacts or job.shape == "tiny" or job.shape == "short" or job.shape == "narrow"
   local staged = v.streaming_stores == 1 or (v.streaming_stores ~= nil and uneven)
   -- Totals are published, so a part needs many rows to keep scratch small.
   local fewest_rows = alone(v) and 256 or 16
@@ -163,9 +161,10 @@ function walk.plan(v, job)
   return {
     template = columns and "skeleton/columns" or "skeleton/chunk",
     columns = columns,
-    staged = staged and flush + block,
+    staged = staged and flush + math.max(block, tiny_row),
     flush = flush,
-    settings = { chunk, (v.prefetch or 0) // e.input.bytes, (v.fronts or 1) // 2 },
+    tiny_packs = math.min(8, (tiny_row + v.vector_width - 1) // v.vector_width),
+    settings = { chunk, (v.prefetch or 0) // e.input.bytes },
     fewest_rows = fewest_rows,
     lines = columns and F.outer * F.divide_up(F.inner, columns) or F.outer * 1,
     width = width,
