@@ -77,20 +77,20 @@ return function(width)
   end
 
   ---Each lane takes the one before it, and lane 0 takes the last of `before`.
-  ---@param scalar string
+  ---@param bytes integer
   ---@param before string
   ---@param x string
   ---@return string
-  function V.shift(scalar, before, x)
+  function V.shift(bytes, before, x)
     if width == 1 then
       return before
     end
-    local pieces, lane = { V.lane(before, width - 1) }, 0
-    while lane < width - 1 do
-      local digits = ("0123456789abcdef"):sub(lane + 1, 2 * lane + 1)
-      pieces[#pieces + 1], lane = x .. ".s" .. digits, 2 * lane + 1
+    -- As two rotations, one of which the previous shift has already made.
+    local function rotate(lane)
+      return (lane - 1) % width
     end
-    return ("(%s)(%s)"):format(V.type(scalar), table.concat(pieces, ", "))
+    local first = V.lanes_where(bytes, "lane == {0}")
+    return ("%s ? %s : %s"):format(first, V.swizzle(before, rotate), V.swizzle(x, rotate))
   end
 
   ---Integers wrap. A float must be in the range of an integer type.

@@ -65,7 +65,7 @@ walk.part = {
     end),
     element.items_per_thread({ 1, 2, 4, 8, 16 }, function(v, job)
       local e = job.element
-      if e.recurs or (e.segmented and not e.fixed_order) then
+      if e.recurs or e.segmented then
         return 4
       end
       return (e.fixed_order or v.vector_width * e.input.bytes < 32) and 8 or 4
