@@ -30,7 +30,7 @@ static pscan_status check_group_sizes(pscan_context *ps, const choice *c, uint64
     for (unsigned i = 0; i < c->recipe.step_count; i++) {
         const recipe_step *step = &c->recipe.steps[i];
         size_t allowed;
-        /* NVIDIA answers 256 for every kernel, but honours reqd_work_group_size. */
+        /* NVIDIA compiles for reqd_work_group_size, whatever it answers here. */
         if (ps->info.limits.ptx)
             break;
         TRY(OPENCL(clGetKernelWorkGroupInfo, c->kernels[step->kernel], ps->device,

@@ -114,8 +114,10 @@ pscan_status context_program(pscan_context *ps, const char *source, cl_program *
         }
     }
     char *copy = strdup(source);
+    /* Oclgrind's checks stop at instructions that only the optimiser makes. */
+    bool optimise = !ps->info.limits.is_simulator;
     pscan_status status =
-        copy ? opencl_program(ps->context, ps->device, source, out) : fail_no_memory();
+        copy ? opencl_program(ps->context, ps->device, source, optimise, out) : fail_no_memory();
     if (status) {
         free(copy);
         return status;

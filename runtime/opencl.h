@@ -23,7 +23,7 @@ pscan_status opencl_queue(cl_context context, cl_device_id device, cl_command_qu
 
 /* Builds source; a compile error carries the compiler's log. */
 pscan_status opencl_program(cl_context context, cl_device_id device, const char *source,
-                            cl_program *out);
+                            bool optimise, cl_program *out);
 
 /* These take a handle that may be NULL, and leave it so. */
 void release_buffer(cl_mem *buffer);

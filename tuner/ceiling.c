@@ -14,11 +14,12 @@ pscan_status ceiling_open(ceiling *c, pscan_context *ps, cl_command_queue queue)
     cl_program program;
     cl_int code;
     *c = (ceiling){.ps = ps, .queue = queue};
-    TRY(opencl_program(ps->context, ps->device, embedded_find("templates/ceiling.cl")->text,
-                       &program));
+    pthread_mutex_lock(&ps->build_lock);
+    pscan_status status = context_program(ps, embedded_find("templates/ceiling.cl")->text, &program);
+    pthread_mutex_unlock(&ps->build_lock);
+    TRY(status);
     c->kernel =
         clCreateKernel(program, ps->info.limits.is_cpu ? "move_shares" : "move_vectors", &code);
-    clReleaseProgram(program);
     return opencl_status(code, "clCreateKernel");
 }
 
