@@ -24,12 +24,15 @@ $(error OpenCL, SQLite or Lua 5.4 is missing. On Debian or Ubuntu, run scripts/i
 endif
 endif
 
+# Set it empty to leave libpscan_mpi out.
+MPI_PACKAGE ?= $(firstword $(foreach name,mpi-c ompi-c mpich,$(if $(call package,--libs $(name)),$(name))))
+MPI_PACKAGE := $(MPI_PACKAGE)
 LUA_ARCHIVE ?= $(call package,--variable=libdir $(LUA_PACKAGE))/lib$(LUA_PACKAGE).a
 LIBS := $(call package,--libs OpenCL sqlite3) -lm -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
 	-DPSCAN_VERSION='"$(VERSION)"' -DPSCAN_SYSTEM_DB='"$(SYSTEM_DB)"'
-INCLUDES := -I. -Iruntime/include -I$(BUILD) \
+INCLUDES := -I. -Iruntime/include -Impi -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(call package,--cflags OpenCL sqlite3 $(LUA_PACKAGE)))
 # The host reference needs every operation rounded on its own.
 OWN_CFLAGS := -std=c11 -fPIC -pthread -ffp-contract=off $(WARNINGS) $(DEFINES) $(INCLUDES)
@@ -46,13 +49,14 @@ EMBEDDED := $(sort $(wildcard gen/lua/*.lua templates/*.cl templates/*/*.lua tem
 INSIDES := $(BUILD)/libinsides.a $(BUILD)/liblua.a
 
 SHARED := $(BUILD)/libpscan.so.$(VERSION)
+LIBRARIES := pscan $(if $(MPI_PACKAGE),pscan_mpi)
 PROGRAMS := $(BUILD)/pscan-gen $(BUILD)/pscan-tune
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(PROGRAMS) $(BUILD)/libpscan.so $(BUILD)/libpscan.a
+all: $(PROGRAMS) $(LIBRARIES:%=$(BUILD)/lib%.so) $(LIBRARIES:%=$(BUILD)/lib%.a)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -92,6 +96,15 @@ $(BUILD)/libpscan.a: $(BUILD)/pscan.o
 $(SHARED): $(BUILD)/pscan.o
 	$(LINK) -shared -Wl,-soname,libpscan.so.$(SOVERSION) $(LIBS)
 
+$(BUILD)/mpi/%.o: OWN_CFLAGS += $(patsubst -I%,-isystem %,$(call package,--cflags $(MPI_PACKAGE)))
+
+$(BUILD)/libpscan_mpi.so.$(VERSION): $(BUILD)/mpi/pscan_mpi.o $(BUILD)/libpscan.so
+	$(LINK) -shared -Wl,-soname,libpscan_mpi.so.$(SOVERSION) -Wl,-rpath,'$$ORIGIN' \
+		-L$(BUILD) -lpscan $(call package,--libs $(MPI_PACKAGE))
+
+$(BUILD)/libpscan_mpi.a: $(BUILD)/mpi/pscan_mpi.o
+	$(AR) rcs $@ $<
+
 $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	ln -sf $(<F) $@.$(SOVERSION)
 	ln -sf $(@F).$(SOVERSION) $@
@@ -105,6 +118,7 @@ $(BUILD)/pscan-tune: $(BUILD)/tuner/main.o $(BUILD)/embedded.o $(INSIDES)
 clean:
 	rm -rf $(BUILD)
 
+include packaging/install.mk
 include tests/tests.mk
 include tests/bench/bench.mk
 

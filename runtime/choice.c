@@ -133,11 +133,17 @@ static void log_choice(const pscan_context *ps, const gen_request *request, cons
     while (index + 1 < count && devices[index] != ps->device)
         index++;
     char name[PROBLEM_NAME_BYTES];
-    problem_name(request->problem, name);
-    const pscan_problem *p = request->problem;
+    pscan_problem p = *request->problem;
+    /* The tuner cannot make up hook parameters, so such a problem borrows a plain one's winner. */
+    if (p.parameters) {
+        p.hooks = 0;
+        if (p.op != PSCAN_CUSTOM_OP && !p.value_size)
+            p.source = NULL;
+    }
+    problem_name(&p, name);
     bool named = ps->winners.named;
     fprintf(stderr, "pscan: %s\npscan: to tune it: pscan-tune --device %u --problem %s%s%s%s%s\n",
-            c->explanation, index, name, p->source ? " --source FILE" : "",
+            c->explanation, index, name, p.source ? " --source FILE" : "",
             named ? " --db '" : "",
             named ? ps->winners.paths[0] : "", named ? "'" : "");
 }

@@ -18,6 +18,9 @@ struct pscan_plan {
     _Atomic(pscan_plan *) helpers[2]; /* made by runtime/distributed.c */
 };
 
+/* The variant in which one work-item takes one element at a time. */
+#define SERIAL_VARIANT "algorithm=serial"
+
 /* A plan that uses the variant `wish`, with defaults for what it leaves open, and no winners. */
 pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem, const char *wish,
                                 pscan_plan **out);

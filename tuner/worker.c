@@ -16,16 +16,13 @@
 
 enum { KEPT_PLANS = 2 * HEAT_SIZE, KEPT_SIZES = 3 };
 
-/* The order of a serial walk by one work-item is the definition's. */
-#define ORACLE "algorithm=chained,parallel=0,vector_width=1,items_per_thread=1"
-
 typedef struct {
     pscan_plan *plan;
     workload *w;
 } contender;
 
 typedef struct {
-    pscan_context *ps, *oracle_context;
+    pscan_context *ps;
     cl_command_queue queue;
     ceiling ceiling;
     char *source;
@@ -70,7 +67,7 @@ static pscan_status load_problem(worker *k, const request *r)
     drop_problem(k);
     TRY(problem_parse(r->problem, k->source, NULL, &k->problem));
     if (k->source)
-        TRY(plan_create_pinned(k->oracle_context, &k->problem, ORACLE, &k->oracle));
+        TRY(plan_create_pinned(k->ps, &k->problem, SERIAL_VARIANT, &k->oracle));
     for (unsigned i = 0; i < AWKWARD_CALLS; i++) {
         TRY(make_workload(k, &k->awkward[i], awkward_call(&k->problem, r->shape, i)));
         TRY(workload_expect(&k->awkward[i], k->oracle));
@@ -227,11 +224,8 @@ static pscan_status start(worker *k, unsigned device, const char *source_path)
 {
     TRY(pscan_open_device(device, "", &k->ps));
     TRY(opencl_queue(k->ps->context, k->ps->device, &k->queue));
-    if (source_path) {
+    if (source_path)
         TRY(source_file_read(source_path, &k->source));
-        TRY(pscan_open(k->ps->context, k->ps->device, "", &k->oracle_context));
-        k->oracle_context->info.limits.is_gpu = false; /* or chained would not be offered */
-    }
     return ceiling_open(&k->ceiling, k->ps, k->queue);
 }
 

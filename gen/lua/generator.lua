@@ -70,6 +70,7 @@ local generator = {}
 
 ---@class algorithm
 ---@field name? string
+---@field only_by_name? boolean no default and no candidate
 ---@field needs table<string, fun(job: job): boolean>
 ---@field preference fun(job: job): integer the highest gives the default
 ---@field parts part[]
@@ -103,7 +104,8 @@ local function prepare(job)
   local usable = {}
   for _, name in ipairs(algorithm_names) do
     local algorithm, place = algorithms[name], 1
-    if not space.broken_rule(algorithm.needs, job) then
+    local offered = not algorithm.only_by_name or job.only == name
+    if offered and not space.broken_rule(algorithm.needs, job) then
       while usable[place] and usable[place].preference(job) >= algorithm.preference(job) do
         place = place + 1
       end

@@ -1,0 +1,142 @@
+/* An array spread over processes: reduce locally, exchange the totals once, scan from their chain. */
+#include "runtime/distributed.h"
+
+#include "gen/hash.h"
+#include "runtime/opencl.h"
+#include "runtime/pieces.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { REDUCER, CHAINER };
+
+typedef struct {
+    uint32_t status, has_elements;
+    uint64_t problem_hash;
+    unsigned char total[MAX_VALUE_BYTES];
+} contribution;
+
+typedef struct {
+    pscan_plan *plan, *helpers[2];
+    const pscan_private_group *group;
+    size_t value_bytes;
+    contribution own, *all;
+    unsigned char *chain; /* room for init and every rank's total */
+} exchange;
+
+static pscan_status make_helper(pscan_plan *plan, int which, pscan_plan **out)
+{
+    pscan_problem p = plan->problem;
+    p.output = p.accumulator;
+    p.kind = which == REDUCER ? PSCAN_REDUCE : PSCAN_INCLUSIVE;
+    p.hooks &= which == REDUCER ? PSCAN_HOOK_LOAD : 0;
+    if (which == CHAINER) {
+        p.input = p.accumulator;
+        p.reverse = false;
+        p.reassociate = true;
+    }
+    if (p.input != PSCAN_CUSTOM_TYPE && p.accumulator != PSCAN_CUSTOM_TYPE)
+        p.value_size = 0;
+    if (!p.hooks && !p.value_size && p.op != PSCAN_CUSTOM_OP)
+        p.source = NULL;
+    if (!p.hooks)
+        p.parameters = NULL;
+    return plan_create_pinned(plan->ps, &p, which == CHAINER ? SERIAL_VARIANT : NULL, out);
+}
+
+static pscan_status find_helper(pscan_plan *plan, int which, pscan_plan **out)
+{
+    pscan_plan *earlier = NULL;
+    *out = atomic_load(&plan->helpers[which]);
+    if (*out)
+        return PSCAN_OK;
+    TRY(make_helper(plan, which, out));
+    if (!atomic_compare_exchange_strong(&plan->helpers[which], &earlier, *out)) {
+        pscan_plan_destroy(*out);
+        *out = earlier;
+    }
+    return PSCAN_OK;
+}
+
+/* Everything is checked and built here, so that a failure can still be told to the others. */
+static pscan_status contribute(exchange *x, const void *input, void *output, size_t count,
+                               bool has_init)
+{
+    TRY(host_call_check(x->plan, input, output, count));
+    const pscan_problem *p = &x->plan->problem;
+    char name[PROBLEM_NAME_BYTES];
+    choice *built;
+    problem_name(p, name);
+    x->own.problem_hash = hash_text(HASH_START, name) + has_init;
+    x->own.has_elements = count > 0;
+    x->value_bytes = type_bytes(p, p->accumulator);
+    x->chain = aligned_alloc(MAX_VALUE_BYTES, (x->group->size + 1) * MAX_VALUE_BYTES);
+    if (!x->chain)
+        return fail_no_memory();
+    TRY(find_helper(x->plan, REDUCER, &x->helpers[REDUCER]));
+    TRY(find_helper(x->plan, CHAINER, &x->helpers[CHAINER]));
+    TRY(plan_choice_for(x->helpers[CHAINER], (dimensions){1, x->group->size, 1, 0}, &built));
+    TRY(plan_choice_for(x->plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0}, &built));
+    return count ? pscan_run(x->helpers[REDUCER], input, x->own.total, count, NULL, NULL) : PSCAN_OK;
+}
+
+static pscan_status check_others(const exchange *x)
+{
+    for (size_t rank = 0; rank < x->group->size; rank++)
+        if (x->all[rank].status)
+            return fail((pscan_status)x->all[rank].status,
+                        "rank %zu failed; pscan_error_message there says why", rank);
+    for (size_t rank = 1; rank < x->group->size; rank++)
+        if (x->all[rank].problem_hash != x->all[0].problem_hash)
+            return fail(PSCAN_ERROR_ARGUMENT,
+                        "plan: ranks 0 and %zu differ in their problem, or in having an init", rank);
+    return PSCAN_OK;
+}
+
+/* Strictly left to right, so that a rank's init is, bit for bit, the last result before it. */
+static pscan_status finish(exchange *x, const void *input, void *output, size_t count,
+                           const void *init, void *total)
+{
+    const pscan_problem *p = &x->plan->problem;
+    size_t bytes = x->value_bytes, links = 0, before = 0;
+    if (init)
+        memcpy(x->chain + bytes * links++, init, bytes);
+    for (size_t i = 0; i < x->group->size; i++) {
+        size_t rank = p->reverse ? x->group->size - 1 - i : i;
+        if (rank == x->group->rank)
+            before = links;
+        if (x->all[rank].has_elements)
+            memcpy(x->chain + bytes * links++, x->all[rank].total, bytes);
+    }
+    if (links > 1)
+        TRY(pscan_run(x->helpers[CHAINER], x->chain, x->chain, links, NULL, NULL));
+
+    const void *everything = links ? x->chain + bytes * (links - 1) : NULL;
+    if (p->kind == PSCAN_REDUCE || !links)
+        return pscan_run(x->plan, NULL, output, 0, everything, total);
+    TRY(pscan_run(x->plan, input, output, count, before ? x->chain + bytes * (before - 1) : NULL, NULL));
+    if (total)
+        memcpy(total, everything, bytes);
+    return PSCAN_OK;
+}
+
+pscan_status pscan_private_run_in_group(pscan_plan *plan, const pscan_private_group *group,
+                                        const void *input, void *output, size_t count,
+                                        const void *init, void *total)
+{
+    if (!group->size)
+        return fail(PSCAN_ERROR_ARGUMENT, "comm: must be an intracommunicator, and MPI be running");
+    exchange x = {.plan = plan, .group = group, .all = calloc(group->size, sizeof *x.all)};
+    pscan_status status = contribute(&x, input, output, count, init != NULL);
+    x.own.status = status;
+    if (!group->gather(group->data, &x.own, x.all, sizeof x.own) || !x.all)
+        status = x.all ? fail(PSCAN_ERROR_ARGUMENT, "comm: the exchange of totals failed")
+                       : fail_no_memory();
+    if (!status)
+        status = check_others(&x);
+    if (!status)
+        status = finish(&x, input, output, count, init, total);
+    free(x.all);
+    free(x.chain);
+    return status;
+}
