@@ -79,16 +79,15 @@ static void check_boundaries(pscan_plan *plan, const char *variant, uint64_t *ra
     }
 }
 
-/* The problems take turns, since a pair of settings needs building only once. */
+/* Problems take turns, and algorithms share the coverage of the parameters that they share. */
 static void check_algorithm(const char *algorithm, const char *const *problems)
 {
     static coverage covered;
-    covered = (coverage){0};
     uint64_t random = setting("TEST_SEED", 0);
     unsigned built = 0, exhausted = 0, problem_count = 0;
     while (problems[problem_count])
         problem_count++;
-    for (unsigned turn = 0; exhausted < problem_count && built < setting("TEST_VARIANTS", 1000); turn++) {
+    for (unsigned turn = 0; (exhausted < problem_count || (built && built < 4)) && built < setting("TEST_VARIANTS", 1000); turn++) {
         const char *name = problems[turn % problem_count];
         pscan_problem problem;
         variant_list list;
@@ -97,6 +96,8 @@ static void check_algorithm(const char *algorithm, const char *const *problems)
         generator_space(ps->generator, &request, &list);
         const char *variant = next_variant(&covered, &list, &random);
         exhausted = variant ? 0 : exhausted + 1;
+        if (!variant && list.count && built < 4)
+            variant = list.items[random_below(&random, list.count)];
         if (variant) {
             pscan_plan *plan = plan_named(name, variant);
             check_boundaries(plan, variant, &random);

@@ -1,10 +1,56 @@
-# The tests. $TEST_DEVICE picks the device, as numbered by pscan-tune --list.
+# make test [DEVICE=N], test-drivers and test-sanitizers; see docs/reliability.md.
 
+DEVICE ?= 0
+TESTS := $(BUILD)/tests
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
-TEST_LIBS = $(LIBS) $(call package,--libs cmocka)
+SUPPORT := $(TESTS)/support/support.o $(TESTS)/support/kept_buffers.o $(INSIDES)
+TEST_LIBS = -Wl,--wrap=clReleaseMemObject $(LIBS) $(call package,--libs cmocka)
+RUN_TESTS = @TEST_DEVICE=$(DEVICE) TEST_BUILD=$(abspath $(BUILD)) tests/run
 
 # cmocka hands every test a state, which none of them needs.
-$(BUILD)/tests/%.o: OWN_CFLAGS += -Wno-unused-parameter
+$(TESTS)/%.o: OWN_CFLAGS += -Wno-unused-parameter
 
-$(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(BUILD)/tests/support/support.o $(BUILD)/embedded.o $(INSIDES)
+$(TESTS)/test_%: $(TESTS)/test_%.o $(BUILD)/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
+
+$(TESTS)/test_faults: $(TESTS)/test_faults.o $(TESTS)/support/faults.o $(BUILD)/embedded.o \
+		$(filter-out %/kept_buffers.o,$(SUPPORT))
+	$(LINK) $(TEST_LIBS) $$(nm $(TESTS)/support/faults.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+
+$(TESTS)/planted/embedded.c: $(BUILD)/embedded.c $(wildcard tests/planted/planted.*)
+	@mkdir -p $(@D)
+	@$(LUA) gen/embed.lua $(EMBEDDED) \
+		$(foreach file,$(wildcard tests/planted/planted.*),templates/algorithms/$(notdir $(file))=$(file)) > $@
+
+$(TESTS)/planted/pscan-tune: $(BUILD)/tuner/main.o $(TESTS)/planted/embedded.o $(INSIDES)
+	$(LINK) $(LIBS)
+
+$(TESTS)/planted/race: $(TESTS)/planted/race.o $(TESTS)/planted/embedded.o $(SUPPORT)
+	$(LINK) $(TEST_LIBS)
+
+.PHONY: test test-drivers test-sanitizers sanitized-tests
+# The longest come first. The tuner's tests take turns on the device, so they are one job.
+test: all $(C_TESTS) $(TESTS)/planted/pscan-tune
+	$(RUN_TESTS) $(TESTS)/test_variants 'bats --tap tests/tuner.bats tests/installed.bats' \
+		$(filter-out %/test_variants,$(C_TESTS)) 'bats --tap tests/generator.bats'
+
+# DRIVERS holds a conda prefix for each driver; .ci/run makes them.
+DRIVERS ?= $(BUILD)/drivers
+on_driver = $(foreach test,$(2),'OCL_ICD_VENDORS=$(abspath $(DRIVERS))/$(1)/etc/OpenCL/vendors \
+	TEST_CASES=1 TEST_VARIANTS=2 TEST_LIMIT=400000 $(TESTS)/test_$(test)')
+on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_LIMIT=600 tests/under-oclgrind $(TESTS)/test_$(test)')
+
+test-drivers: $(C_TESTS) $(TESTS)/planted/race
+	$(RUN_TESTS) $(call on_driver,intel,results waiting problems) $(call on_driver,pocl,results waiting variants problems) \
+		$(call on_oclgrind,results problems variants) \
+		'tests/under-oclgrind $(TESTS)/planted/race | grep "data race" && echo "ok - a planted race fails"'
+
+test-sanitizers:
+	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+		SANITIZED='arguments database faults host_arrays parsers concurrency' sanitized-tests
+	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' SANITIZED='concurrency host_arrays' sanitized-tests
+
+sanitized-tests: export LSAN_OPTIONS = suppressions=$(abspath tests/support/driver-leaks.txt):print_suppressions=0
+sanitized-tests: export TSAN_OPTIONS = ignore_noninstrumented_modules=1 die_after_fork=0 detect_deadlocks=0
+sanitized-tests: $(SANITIZED:%=$(TESTS)/test_%)
+	$(RUN_TESTS) $(foreach test,$^,'TEST_LIMIT=400000 TEST_STRIDE=7 TEST_FUZZ=4000 $(test)')

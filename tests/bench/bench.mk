@@ -5,7 +5,6 @@ PEER_FLAGS = -std=c++17 $(DEFINES) -I. -Iruntime/include
 PEER_CXXFLAGS ?= -O3 -march=native
 NVCC ?= nvcc
 NVCC_ARCH ?= native
-DEVICE ?= 0
 
 has_header = $(shell $(CXX) -E -x c++ -include $(1) /dev/null >/dev/null 2>&1 && echo yes)
 ifneq ($(filter bench% %/bench,$(MAKECMDGOALS)),)

@@ -1,0 +1,278 @@
+/* What the runtime makes of a database, good or bad, and what writers do to each other. */
+#include "tests/support/support.h"
+
+#include "db/sql.h"
+#include "db/store.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define WINNER "algorithm=reduce_then_scan,block_size=1,items_per_thread=2,skeleton=walk,vector_width=2"
+
+static char path[PATH_MAX], explanation[2048];
+
+static void store_winner(db_file *db, const char *name, unsigned size_class)
+{
+    pscan_problem problem;
+    char variant[VARIANT_BYTES];
+    recipe r;
+    assert_ok(problem_parse(name, NULL, NULL, &problem));
+    gen_request request = {&problem, SHAPE_FLAT, size_class, &ps->info.limits, NULL};
+    assert_ok(generator_complete(ps->generator, &request, WINNER, variant));
+    assert_ok(generator_emit(ps->generator, &request, variant, &r));
+    db_winner w = {{name, "flat", size_class_elements(&problem, size_class)}, variant, r.source_hash, .time = 1};
+    assert_true(db_put_winner(db, &ps->info.identity, &w, r.source));
+    recipe_free(&r);
+}
+
+static int make_database(void **state)
+{
+    db_file db;
+    snprintf(path, sizeof path, "%s", scratch_path("tuning.db"));
+    remove(path);
+    assert_true(db_open_to_write(&db, path) && db_put_device(&db, &ps->info.identity, 1));
+    store_winner(&db, "inclusive:sum:i32", 0);
+    store_winner(&db, "inclusive:sum:i32", FIRST_LARGE_CLASS);
+    db_close(&db);
+    return 0;
+}
+
+static void edit(const char *sql)
+{
+    sqlite3 *db;
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(db);
+}
+
+/* Whatever the database holds, a scan must work and be right. */
+static const char *explain_with(const char *database, const char *name, size_t count)
+{
+    pscan_context *own = NULL;
+    pscan_plan *plan = NULL;
+    pscan_problem problem;
+    assert_ok(problem_parse_words(name, &problem));
+    assert_ok(pscan_open(ps->context, ps->device, database, &own));
+    assert_ok(pscan_plan_create(own, &problem, &plan));
+    assert_true(pscan_explain(plan, &(pscan_args){.count = count}, explanation, sizeof explanation) > 0);
+    if (count < 10000)
+        check_call(plan, NULL, (workload_options){.size = {1, count, 1, 0}});
+    pscan_plan_destroy(plan);
+    pscan_close(own);
+    return explanation;
+}
+
+static void expect(const char *origin, const char *name, size_t count, const char *reason)
+{
+    explain_with(path, name, count);
+    if (strncmp(explanation, origin, strlen(origin)) != 0)
+        fail_msg("not %s: %s", origin, explanation);
+    assert_contains(explanation, reason);
+}
+
+static void expect_default_because(const char *reason)
+{
+    expect("default", "inclusive:sum:i32", 3000, reason);
+}
+
+static void winners_serve_their_class_and_their_kin(void **state)
+{
+    expect("tuned", "inclusive:sum:i32", 3000, "vector_width=2");
+    expect("tuned", "inclusive:sum:u32", 3000, "the winner of inclusive:sum:i32");
+    expect("tuned", "inclusive:sum:i32", (size_t)1 << 32, "vector_width=2");
+    expect("borrowed", "exclusive:max:i32", 3000, "vector_width=2");
+    expect("default", "inclusive:sum:i32", 100000, "no winner fits");
+    expect("default", "inclusive:sum:i16", 3000, "no winner fits");
+}
+
+static void changes_make_a_winner_borrowed(void **state)
+{
+    edit("UPDATE source SET text = '#error'; UPDATE winner SET source_hash = '1'");
+    expect("borrowed", "inclusive:sum:i32", 3000, "has changed");
+    edit("UPDATE device SET driver = 'older'");
+    expect("borrowed", "inclusive:sum:i32", 3000, "another driver");
+    edit("UPDATE device SET compute_units = 999");
+    expect_default_because("no winner fits");
+}
+
+static void absurd_rows_are_passed_over(void **state)
+{
+    static const char *const edits[][2] = {
+        {"params = json_set(params, '$.vector_width', 1000000)", "vector_width is one of"},
+        {"params = json_set(params, '$.chunk', -1)", "not of the form"},
+        {"params = json_set(params, '$.block_size', '1);\n#error')", "not of the form"},
+        {"params = hex(zeroblob(100000))", "passed over"},
+        {"algorithm = '../element/head'", "passed over"},
+        {"count = -5", "no winner fits"},
+        {"problem = x'ff00fe', shape = 7", "no winner fits"},
+    };
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        char sql[200];
+        make_database(NULL);
+        snprintf(sql, sizeof sql, "UPDATE OR REPLACE winner SET %s", edits[i][0]);
+        edit(sql);
+        expect_default_because(edits[i][1]);
+    }
+}
+
+static size_t read_file(char *bytes, size_t capacity)
+{
+    FILE *file = fopen(path, "rb");
+    size_t length = fread(bytes, 1, capacity, file);
+    fclose(file);
+    return length;
+}
+
+static void expect_refused(const char *reason)
+{
+    static char before[1 << 18], after[sizeof before];
+    db_file db;
+    size_t length = read_file(before, sizeof before);
+    expect_default_because(reason);
+    assert_false(db_open_to_write(&db, path));
+    assert_contains(db.message, path);
+    assert_contains(db.message, reason);
+    db_close(&db);
+    assert_int_equal(read_file(after, sizeof after), length);
+    assert_memory_equal(before, after, length);
+}
+
+static void bad_files_are_refused_and_left_alone(void **state)
+{
+    edit("PRAGMA user_version = 99");
+    expect_refused("newer pscan");
+    edit("PRAGMA application_id = 0; PRAGMA user_version = 0");
+    expect_refused("another program's");
+    make_database(NULL);
+    assert_int_equal(truncate(path, 9000), 0);
+    expect_refused("damaged");
+    assert_int_equal(truncate(path, 1), 0);
+    expect_refused("not a pscan database");
+    FILE *file = fopen(path, "w");
+    fputs("a shopping list, long enough to be taken for a database's header if nobody looked", file);
+    fclose(file);
+    expect_refused("not a pscan database");
+}
+
+static void odd_places_do_not_stall(void **state)
+{
+    edit("ALTER TABLE winner RENAME TO old; CREATE VIEW winner AS WITH RECURSIVE forever AS "
+         "(SELECT * FROM old UNION ALL SELECT * FROM forever) SELECT * FROM forever");
+    expect_default_because("damaged");
+    remove(path);
+    expect_default_because("No such file");
+    assert_int_equal(access(path, F_OK), -1);
+    assert_int_equal(mkfifo(path, 0600), 0);
+    expect_default_because("not a regular file");
+}
+
+static void locks_and_permissions(void **state)
+{
+    db_file writer;
+    assert_true(db_open_to_write(&writer, path) && sql_script(&writer, "BEGIN EXCLUSIVE"));
+    expect_default_because("locked");
+    assert_true(sql_script(&writer, "ROLLBACK; BEGIN IMMEDIATE; DELETE FROM winner"));
+    expect("tuned", "inclusive:sum:i32", 3000, path);
+    db_close(&writer);
+    chmod(path, 0444);
+    expect("tuned", "inclusive:sum:i32", 3000, path);
+}
+
+static void the_standard_places_are_searched(void **state)
+{
+    setenv("XDG_DATA_HOME", "/nonexistent", true);
+    setenv("PSCAN_SYSTEM_DB", path, true);
+    unsetenv("PSCAN_DB");
+    assert_memory_equal(explain_with(NULL, "inclusive:sum:i32", 3000), "tuned", 5);
+    assert_memory_equal(explain_with("", "inclusive:sum:i32", 3000), "default", 7);
+    setenv("PSCAN_DB", "/nonexistent/named.db", true);
+    assert_contains(explain_with(NULL, "inclusive:sum:i32", 3000), "named.db: No such file");
+    unsetenv("PSCAN_DB");
+}
+
+static bool count_winner(void *data, const db_winner *row)
+{
+    ++*(unsigned *)data;
+    return true;
+}
+
+static unsigned count_winners(void)
+{
+    db_file db;
+    unsigned count = 0;
+    if (!db_open_to_read(&db, path, 60000) || !db_check_whole(&db) ||
+        !db_each_winner(&db, &ps->info.identity, count_winner, &count))
+        fail_msg("%s", db.message);
+    db_close(&db);
+    return count;
+}
+
+/* In a child, which writes until it has done `count` or fails, and exits with how many it did. */
+static pid_t start_writer(unsigned id, unsigned count, rlim_t file_limit)
+{
+    static char source[20000];
+    pid_t child = fork();
+    if (child)
+        return child;
+    db_file db;
+    unsigned done = 0;
+    memset(source, 'x', sizeof source - 1);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_limit, file_limit});
+    bool ok = db_open_to_write(&db, path) && db_put_device(&db, &ps->info.identity, 1);
+    while (ok && done < count) {
+        db_winner w = {{"it's <a> \"name\"; --", "flat", id * 100 + done}, WINNER, id * 100 + done, .time = 1};
+        ok = db_put_winner(&db, &ps->info.identity, &w, source);
+        done += ok;
+    }
+    _exit(ok || strstr(db.message, "earlier results are kept") ? (int)done : 255);
+}
+
+static unsigned written_by(pid_t child)
+{
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFEXITED(status));
+    return (unsigned)WEXITSTATUS(status);
+}
+
+static void sixteen_writers_lose_nothing(void **state)
+{
+    pid_t writers[16];
+    remove(path);
+    for (unsigned id = 0; id < COUNT_OF(writers); id++)
+        writers[id] = start_writer(id, 10, RLIM_INFINITY);
+    for (unsigned id = 0; id < COUNT_OF(writers); id++) {
+        assert_int_equal(written_by(writers[id]), 10);
+        assert_in_range(count_winners(), 10 * (id + 1), 160);
+    }
+}
+
+static void a_full_disk_keeps_what_was_written(void **state)
+{
+    unsigned written = written_by(start_writer(1, 99, 400000));
+    assert_in_range(written, 1, 98);
+    assert_int_equal(count_winners(), 2 + written);
+    assert_int_equal(written_by(start_writer(2, 3, RLIM_INFINITY)), 3);
+}
+
+#define WITH_DATABASE(test) cmocka_unit_test_setup(test, make_database)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_DATABASE(winners_serve_their_class_and_their_kin),
+        WITH_DATABASE(changes_make_a_winner_borrowed),
+        WITH_DATABASE(absurd_rows_are_passed_over),
+        WITH_DATABASE(bad_files_are_refused_and_left_alone),
+        WITH_DATABASE(odd_places_do_not_stall),
+        WITH_DATABASE(locks_and_permissions),
+        WITH_DATABASE(the_standard_places_are_searched),
+        WITH_DATABASE(sixteen_writers_lose_nothing),
+        WITH_DATABASE(a_full_disk_keeps_what_was_written),
+    };
+    return RUN_ON_DEVICE(tests);
+}
