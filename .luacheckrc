@@ -1,4 +1,3 @@
 std = "lua54"
 max_line_length = 100
 exclude_files = { "build*/" }
-files["tests/"] = { std = "+busted" }

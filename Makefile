@@ -18,6 +18,7 @@ LUA ?= lua5.4
 LUA_PACKAGE ?= lua5.4
 
 package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
+headers_of = $(patsubst -I%,-isystem %,$(call package,--cflags $(1)))
 ifeq ($(filter clean dist uninstall,$(MAKECMDGOALS)),)
 ifneq ($(shell $(PKG_CONFIG) --exists OpenCL sqlite3 $(LUA_PACKAGE) && echo found),found)
 $(error OpenCL, SQLite or Lua 5.4 is missing. On Debian or Ubuntu, run scripts/install-packages)
@@ -27,13 +28,13 @@ endif
 # Set it empty to leave libpscan_mpi out.
 MPI_PACKAGE ?= $(firstword $(foreach name,mpi-c ompi-c mpich,$(if $(call package,--libs $(name)),$(name))))
 MPI_PACKAGE := $(MPI_PACKAGE)
+MPI_CFLAGS = $(call headers_of,$(MPI_PACKAGE))
 LUA_ARCHIVE ?= $(call package,--variable=libdir $(LUA_PACKAGE))/lib$(LUA_PACKAGE).a
 LIBS := $(call package,--libs OpenCL sqlite3) -lm -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
 	-DPSCAN_VERSION='"$(VERSION)"' -DPSCAN_SYSTEM_DB='"$(SYSTEM_DB)"'
-INCLUDES := -I. -Iruntime/include -Impi -I$(BUILD) \
-	$(patsubst -I%,-isystem %,$(call package,--cflags OpenCL sqlite3 $(LUA_PACKAGE)))
+INCLUDES := -I. -Iruntime/include -Impi -I$(BUILD) $(call headers_of,OpenCL sqlite3 $(LUA_PACKAGE))
 # The host reference needs every operation rounded on its own.
 OWN_CFLAGS := -std=c11 -fPIC -pthread -ffp-contract=off $(WARNINGS) $(DEFINES) $(INCLUDES)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
@@ -60,10 +61,10 @@ all: $(PROGRAMS) $(LIBRARIES:%=$(BUILD)/lib%.so) $(LIBRARIES:%=$(BUILD)/lib%.a)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
 
 $(BUILD)/%.o: $(BUILD)/%.c
-	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -c -o $@ $<
 
 $(BUILD)/%.inc: % gen/embed.lua
 	@mkdir -p $(@D)
@@ -96,7 +97,7 @@ $(BUILD)/libpscan.a: $(BUILD)/pscan.o
 $(SHARED): $(BUILD)/pscan.o
 	$(LINK) -shared -Wl,-soname,libpscan.so.$(SOVERSION) $(LIBS)
 
-$(BUILD)/mpi/%.o: OWN_CFLAGS += $(patsubst -I%,-isystem %,$(call package,--cflags $(MPI_PACKAGE)))
+$(BUILD)/mpi/%.o: OWN_CFLAGS += $(MPI_CFLAGS)
 
 $(BUILD)/libpscan_mpi.so.$(VERSION): $(BUILD)/mpi/pscan_mpi.o $(BUILD)/libpscan.so
 	$(LINK) -shared -Wl,-soname,libpscan_mpi.so.$(SOVERSION) -Wl,-rpath,'$$ORIGIN' \
@@ -121,5 +122,6 @@ clean:
 include packaging/install.mk
 include tests/tests.mk
 include tests/bench/bench.mk
+include .ci/lint.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

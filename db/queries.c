@@ -26,9 +26,9 @@ bool db_each_device(db_file *db,
                     void *data)
 {
     visitors v = {.device = visit, .data = data};
-    return sql_run(db, visit_device, &v,
-                   "SELECT name, platform, driver, compute_units, copy_gbps FROM device ORDER BY id",
-                   "");
+    return sql_run(
+        db, visit_device, &v,
+        "SELECT name, platform, driver, compute_units, copy_gbps FROM device ORDER BY id", "");
 }
 
 static bool visit_trial(void *data, sqlite3_stmt *row)
@@ -68,10 +68,12 @@ bool db_algorithm_scores(db_file *db, const db_device *device, const db_case *ke
         "WITH timed AS (SELECT algorithm, count, microseconds, "
         "    ifnull((SELECT group_concat(value, ', ') FROM json_each(params) WHERE type = 'text'),"
         "           '') AS words "
-        "  FROM trial WHERE (device_id, problem, shape) = (" DEVICE_ID_SQL ", ?5, ?6) AND " TIMED_SQL
+        "  FROM trial WHERE (device_id, problem, shape) = (" DEVICE_ID_SQL
+        ", ?5, ?6) AND " TIMED_SQL
         "), widest AS (SELECT * FROM timed WHERE count = (SELECT count FROM timed GROUP BY count "
         "    ORDER BY count(DISTINCT algorithm || words) DESC, count DESC LIMIT 1)) "
-        "SELECT algorithm, words, count, (SELECT min(microseconds) FROM widest) / min(microseconds) "
+        "SELECT algorithm, words, count, (SELECT min(microseconds) FROM widest) / "
+        "min(microseconds) "
         "FROM widest GROUP BY algorithm, words ORDER BY 4 DESC",
         "Dss", device, key->problem, key->shape);
 }

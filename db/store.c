@@ -19,12 +19,11 @@ static bool begin(db_file *db)
 
 bool db_put_device(db_file *db, const db_device *device, double copy_gbps)
 {
-    return begin(db) &&
-           sql_end(db, sql_run(db, NULL, NULL,
-                               "INSERT INTO device VALUES (NULL, ?1, ?2, ?3, ?4, ?5) "
-                               "ON CONFLICT (name, platform, driver, compute_units) "
-                               "DO UPDATE SET copy_gbps = ifnull(?5, copy_gbps)",
-                               "Dt", device, copy_gbps));
+    return begin(db) && sql_end(db, sql_run(db, NULL, NULL,
+                                            "INSERT INTO device VALUES (NULL, ?1, ?2, ?3, ?4, ?5) "
+                                            "ON CONFLICT (name, platform, driver, compute_units) "
+                                            "DO UPDATE SET copy_gbps = ifnull(?5, copy_gbps)",
+                                            "Dt", device, copy_gbps));
 }
 
 bool db_put_trials(db_file *db, const db_device *device, const db_case *key, const db_trial *trials,
@@ -35,8 +34,8 @@ bool db_put_trials(db_file *db, const db_device *device, const db_case *key, con
     bool ok = true;
     for (const db_trial *t = trials; ok && t < trials + count; t++)
         ok = sql_run(db, NULL, NULL,
-                     "REPLACE INTO trial VALUES (" DEVICE_ID_SQL ", ?5, ?6, ?7, "
-                     ALGORITHM_AND_PARAMS_SQL ", ?9, ?10, ?11, ?12, " NOW_SQL ")",
+                     "REPLACE INTO trial VALUES (" DEVICE_ID_SQL
+                     ", ?5, ?6, ?7, " ALGORITHM_AND_PARAMS_SQL ", ?9, ?10, ?11, ?12, " NOW_SQL ")",
                      "DCshsts", device, key, t->variant, t->source_hash, t->status, t->time,
                      t->message);
     return sql_end(db, ok);
@@ -53,8 +52,9 @@ bool db_put_winner(db_file *db, const db_device *device, const db_winner *w, con
            sql_end(db, sql_run(db, NULL, NULL, "INSERT OR IGNORE INTO source VALUES (?1, ?2)", "hs",
                                w->source_hash, source) &&
                            sql_run(db, NULL, NULL,
-                                   "REPLACE INTO winner VALUES (" DEVICE_ID_SQL ", ?5, ?6, ?7, "
-                                   ALGORITHM_AND_PARAMS_SQL ", ?9, ?10, ?11, ?12, ?13, ?14, ?15, "
+                                   "REPLACE INTO winner VALUES (" DEVICE_ID_SQL
+                                   ", ?5, ?6, ?7, " ALGORITHM_AND_PARAMS_SQL
+                                   ", ?9, ?10, ?11, ?12, ?13, ?14, ?15, "
                                    "?16, ?17, " NOW_SQL ")",
                                    "DCshhiittttt", device, &w->key, w->variant, w->source_hash,
                                    w->default_hash, (uint64_t)w->restricted, w->bytes, w->time,
@@ -64,8 +64,8 @@ bool db_put_winner(db_file *db, const db_device *device, const db_winner *w, con
 
 bool db_forget_trials(db_file *db, const db_device *device, const db_case *key)
 {
-    return begin(db) &&
-           sql_end(db, sql_run(db, NULL, NULL, "DELETE FROM trial WHERE " CASE_SQL, "DC", device, key));
+    return begin(db) && sql_end(db, sql_run(db, NULL, NULL, "DELETE FROM trial WHERE " CASE_SQL,
+                                            "DC", device, key));
 }
 
 typedef struct {
@@ -101,13 +101,15 @@ static bool copy_rows(db_file *db, db_file *other, const char *select, const cha
 
 /* The row's own device_id is ?5, and is left out: ids differ between files. */
 #define WITH_DEVICE_SQL(table)                                                                     \
-    "SELECT name, platform, driver, compute_units, t.* FROM " table " t JOIN device ON id = device_id"
+    "SELECT name, platform, driver, compute_units, t.* FROM " table                                \
+    " t JOIN device ON id = device_id"
 #define SAME_CASE_SQL "(device_id, problem, shape, count) = (" DEVICE_ID_SQL ", ?6, ?7, ?8)"
 
 static bool merge_tables(db_file *db, db_file *other, unsigned *winners)
 {
     unsigned unused;
-    return copy_rows(db, other, "SELECT name, platform, driver, compute_units, copy_gbps FROM device",
+    return copy_rows(db, other,
+                     "SELECT name, platform, driver, compute_units, copy_gbps FROM device",
                      "INSERT OR IGNORE INTO device VALUES (NULL, ?1, ?2, ?3, ?4, ?5)", &unused) &&
            copy_rows(db, other, "SELECT hash, text FROM source",
                      "INSERT OR IGNORE INTO source VALUES (?1, ?2)", &unused) &&

@@ -19,7 +19,13 @@ typedef enum {
     TERM_ABOVE
 } term_kind;
 
-enum { MAX_TERMS = 80, MAX_KERNELS = 8, RECIPE_SETTINGS = 2, MAX_HOOK_PARAMETERS = 32, IDENTIFIER_BYTES = 64 };
+enum {
+    MAX_TERMS = 80,
+    MAX_KERNELS = 8,
+    RECIPE_SETTINGS = 2,
+    MAX_HOOK_PARAMETERS = 32,
+    IDENTIFIER_BYTES = 64
+};
 
 /* A function of a call's dimensions, in postfix order. */
 typedef struct {

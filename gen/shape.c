@@ -61,8 +61,8 @@ unsigned size_class_of(const pscan_problem *problem, uint64_t elements)
 {
     uint64_t bytes = MIN(elements, MAX_ELEMENTS) * element_bytes(problem);
     unsigned size_class = 0;
-    while (size_class + 1 < SIZE_CLASS_COUNT &&
-           bytes > (uint64_t)SMALLEST_CLASS_BYTES << (2 * size_class + 1))
+    while (size_class + 1 < SIZE_CLASS_COUNT && bytes > (uint64_t)SMALLEST_CLASS_BYTES
+                                                            << (2 * size_class + 1))
         size_class++;
     return size_class;
 }

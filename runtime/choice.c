@@ -37,8 +37,9 @@ static pscan_status check_group_sizes(pscan_context *ps, const choice *c, uint64
                    CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL));
         if (allowed < step->group_size) {
             *max_group_size = allowed;
-            return fail(PSCAN_ERROR_UNSUPPORTED, "the kernel runs in groups of at most %zu, not %zu",
-                        allowed, step->group_size);
+            return fail(PSCAN_ERROR_UNSUPPORTED,
+                        "the kernel runs in groups of at most %zu, not %zu", allowed,
+                        step->group_size);
         }
     }
     return PSCAN_OK;
@@ -143,8 +144,7 @@ static void log_choice(const pscan_context *ps, const gen_request *request, cons
     problem_name(&p, name);
     bool named = ps->winners.named;
     fprintf(stderr, "pscan: %s\npscan: to tune it: pscan-tune --device %u --problem %s%s%s%s%s\n",
-            c->explanation, index, name, p.source ? " --source FILE" : "",
-            named ? " --db '" : "",
+            c->explanation, index, name, p.source ? " --source FILE" : "", named ? " --db '" : "",
             named ? ps->winners.paths[0] : "", named ? "'" : "");
 }
 

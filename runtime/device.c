@@ -11,7 +11,8 @@
 
 enum { MAX_PLATFORMS = 32, TEXT_BYTES = 1024 };
 
-#define QUERY(device, name, value) OPENCL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
+#define QUERY(device, name, value)                                                                 \
+    OPENCL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 static bool is_listed(const cl_device_id *devices, unsigned count, cl_device_id device)
 {
@@ -83,7 +84,8 @@ static pscan_status read_identity(cl_device_id device, db_device *identity)
     copy_trimmed(identity->name, sizeof identity->name, text);
     TRY(QUERY(device, CL_DRIVER_VERSION, text));
     copy_trimmed(identity->driver, sizeof identity->driver, text);
-    TRY(OPENCL(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+    TRY(OPENCL(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+               NULL));
     TRY(OPENCL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof text, text, NULL));
     copy_trimmed(identity->platform, sizeof identity->platform, text);
     return QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, identity->compute_units);

@@ -1,4 +1,5 @@
-/* An array spread over processes: reduce locally, exchange the totals once, scan from their chain. */
+/* An array spread over processes: reduce locally, exchange the totals once, scan from their chain.
+ */
 #include "runtime/distributed.h"
 
 #include "gen/hash.h"
@@ -76,8 +77,10 @@ static pscan_status contribute(exchange *x, const void *input, void *output, siz
     TRY(find_helper(x->plan, REDUCER, &x->helpers[REDUCER]));
     TRY(find_helper(x->plan, CHAINER, &x->helpers[CHAINER]));
     TRY(plan_choice_for(x->helpers[CHAINER], (dimensions){1, x->group->size, 1, 0}, &built));
-    TRY(plan_choice_for(x->plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0}, &built));
-    return count ? pscan_run(x->helpers[REDUCER], input, x->own.total, count, NULL, NULL) : PSCAN_OK;
+    TRY(plan_choice_for(x->plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0},
+                        &built));
+    return count ? pscan_run(x->helpers[REDUCER], input, x->own.total, count, NULL, NULL)
+                 : PSCAN_OK;
 }
 
 static pscan_status check_others(const exchange *x)
@@ -89,7 +92,8 @@ static pscan_status check_others(const exchange *x)
     for (size_t rank = 1; rank < x->group->size; rank++)
         if (x->all[rank].problem_hash != x->all[0].problem_hash)
             return fail(PSCAN_ERROR_ARGUMENT,
-                        "plan: ranks 0 and %zu differ in their problem, or in having an init", rank);
+                        "plan: ranks 0 and %zu differ in their problem, or in having an init",
+                        rank);
     return PSCAN_OK;
 }
 
@@ -114,7 +118,8 @@ static pscan_status finish(exchange *x, const void *input, void *output, size_t 
     const void *everything = links ? x->chain + bytes * (links - 1) : NULL;
     if (p->kind == PSCAN_REDUCE || !links)
         return pscan_run(x->plan, NULL, output, 0, everything, total);
-    TRY(pscan_run(x->plan, input, output, count, before ? x->chain + bytes * (before - 1) : NULL, NULL));
+    TRY(pscan_run(x->plan, input, output, count, before ? x->chain + bytes * (before - 1) : NULL,
+                  NULL));
     if (total)
         memcpy(total, everything, bytes);
     return PSCAN_OK;

@@ -6,7 +6,8 @@
 
 typedef struct {
     size_t rank, size; /* size is 0 if the group is unusable */
-    /* Collects `bytes` from every rank, in rank order. `all` is NULL if it could not be allocated. */
+    /* Collects `bytes` from every rank, in rank order. `all` is NULL if it could not be allocated.
+     */
     bool (*gather)(void *data, const void *own, void *all, size_t bytes);
     void *data;
 } pscan_private_group;

@@ -44,7 +44,8 @@ typedef struct {
     scratch *own_pool;
 } preparation;
 
-static pscan_status prepare_choice(preparation *p, shape which, unsigned size_class, dimensions size)
+static pscan_status prepare_choice(preparation *p, shape which, unsigned size_class,
+                                   dimensions size)
 {
     choice *c;
     scratch *block;
@@ -80,8 +81,8 @@ pscan_status pscan_prepare(pscan_plan *plan, cl_command_queue queue, const pscan
     TRY(check_dimensions(problem, largest));
     TRY(check_queue(plan->ps, queue, &p.need.in_order));
     dimensions size = dimensions_of(problem, largest);
-    p.need.bytes[SCRATCH_INIT_COPY] =
-        array_need_of(problem, size, ARRAY_TOTAL).elements * type_bytes(problem, problem->accumulator);
+    p.need.bytes[SCRATCH_INIT_COPY] = array_need_of(problem, size, ARRAY_TOTAL).elements *
+                                      type_bytes(problem, problem->accumulator);
 
     pscan_status status = prepare_choices(&p, size);
     while (p.own_pool)

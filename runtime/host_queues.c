@@ -44,8 +44,8 @@ pscan_status lane_reserve(pscan_context *ps, transfer_lane *lane, size_t bytes)
     TRY(opencl_buffer(ps->context, 0, bytes, NULL, &lane->input));
     TRY(opencl_buffer(ps->context, 0, bytes, NULL, &lane->output));
     cl_int code;
-    lane->mapped = clEnqueueMapBuffer(lane->queue, lane->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                      0, bytes, 0, NULL, NULL, &code);
+    lane->mapped = clEnqueueMapBuffer(lane->queue, lane->pinned, CL_TRUE,
+                                      CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
     TRY(opencl_status(code, "clEnqueueMapBuffer"));
     lane->bytes = bytes;
     return PSCAN_OK;

@@ -217,8 +217,8 @@ pscan_status launch(pscan_plan *plan, choice *c, const launch_request *request, 
             array_need_of(p, size, ARRAY_TOTAL).elements * type_bytes(p, p->accumulator);
     kernel_arguments arguments;
     fill_arguments(plan, request, &arguments);
-    chain commands = {request->queue,     request->in_order, request->wait_count,
-                      request->wait_list, NULL,              NULL};
+    chain commands = {
+        request->queue, request->in_order, request->wait_count, request->wait_list, NULL, NULL};
 
     pthread_mutex_lock(&plan->launch_lock);
     pscan_status status =

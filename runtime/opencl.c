@@ -75,7 +75,9 @@ pscan_status opencl_program(cl_context context, cl_device_id device, const char 
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
     TRY(opencl_status(code, "clCreateProgramWithSource"));
     /* -w, because some drivers print the number of warnings on the program's stderr. */
-    code = clBuildProgram(program, 1, &device, optimise ? "-cl-std=CL1.2 -w" : "-cl-std=CL1.2 -w -cl-opt-disable", NULL, NULL);
+    code = clBuildProgram(program, 1, &device,
+                          optimise ? "-cl-std=CL1.2 -w" : "-cl-std=CL1.2 -w -cl-opt-disable", NULL,
+                          NULL);
     pscan_status status = code == CL_BUILD_PROGRAM_FAILURE ? compile_failure(program, device)
                                                            : opencl_status(code, "clBuildProgram");
     if (status)

@@ -12,8 +12,8 @@ enum { TOTAL_SLOT = SEED_SLOTS - 1, INIT_SLOT = SEED_SLOTS - 2 };
 void pieces_cut(host_call *call, uint64_t most_bytes)
 {
     uint64_t fitting = MAX(most_bytes / MAX(call->input_bytes, call->output_bytes), 1);
-    call->piece_length = call->count <= fitting ? MAX(call->count, 1)
-                                                : (size_t)1 << (63 - __builtin_clzll(fitting));
+    call->piece_length =
+        call->count <= fitting ? MAX(call->count, 1) : (size_t)1 << (63 - __builtin_clzll(fitting));
     call->piece_count = MAX(howmany(call->count, call->piece_length), 1);
 }
 

@@ -28,8 +28,9 @@ static pscan_status enqueue_wrapped(const host_call *call, size_t number, cl_mem
     if (!*output)
         return PSCAN_OK;
     /* Reading a buffer into its own host memory makes that current, and copies nothing if it is. */
-    return OPENCL(clEnqueueReadBuffer, queue, *output, CL_FALSE, 0, range.count * call->output_bytes,
-                  call->output + range.first * call->output_bytes, 0, NULL, NULL);
+    return OPENCL(clEnqueueReadBuffer, queue, *output, CL_FALSE, 0,
+                  range.count * call->output_bytes, call->output + range.first * call->output_bytes,
+                  0, NULL, NULL);
 }
 
 pscan_status run_in_host_memory(host_call *call)
@@ -86,7 +87,8 @@ pscan_status host_call_check(pscan_plan *plan, const void *input, void *output, 
 
     bool reduces = p->kind == PSCAN_REDUCE;
     uintptr_t from = (uintptr_t)input, from_end = from + count * type_bytes(p, p->input);
-    uintptr_t to = (uintptr_t)output, to_end = to + (reduces ? 1 : count) * type_bytes(p, p->output);
+    uintptr_t to = (uintptr_t)output,
+              to_end = to + (reduces ? 1 : count) * type_bytes(p, p->output);
     bool in_place = !reduces && from == to && from_end == to_end;
     if (input && !in_place && MAX(from, to) < MIN(from_end, to_end))
         return fail(PSCAN_ERROR_ARGUMENT, "output: overlaps input; in place means exactly the same "

@@ -27,7 +27,8 @@ static void refuses(const char *problem, const char *complaint, pscan_args args)
     int32_t got[LENGTH];
     cl_event event = NULL;
     pscan_plan *plan = plan_named(problem, NULL);
-    assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, &event), PSCAN_ERROR_ARGUMENT, complaint);
+    assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, &event), PSCAN_ERROR_ARGUMENT,
+                   complaint);
     assert_null(event);
     read_buffer(to, got, BYTES);
     assert_memory_equal(got, ones, BYTES);
@@ -43,18 +44,23 @@ static void short_buffers(void **state)
     REFUSES(SUM, "args.input: needs 1025", .count = LENGTH + 1, BOTH);
     REFUSES(SUM, "args.output: needs", .count = LENGTH, .input = {from, 0}, .output = {to, 1});
     REFUSES(SUM, "args.input: needs", .count = 2, .input = {from, SIZE_MAX}, .output = {to, 0});
-    REFUSES(SUM, "args.output: needs", .count = 2, .input = {from, 0}, .output = {to, SIZE_MAX / 4});
+    REFUSES(SUM, "args.output: needs", .count = 2, .input = {from, 0},
+            .output = {to, SIZE_MAX / 4});
     REFUSES(SUM ":i64", "args.output: needs", .count = LENGTH, BOTH);
     REFUSES(SUM, "args.total: needs", .count = 1, BOTH, .total = {from, LENGTH});
-    REFUSES(SUM ":axis", "args.device_init: needs 6", .outer = 2, .count = 1, .inner = 3, BOTH, .device_init = {from, LENGTH - 5});
-    REFUSES(SUM ":offsets", "args.segments: needs 1025", .count = 1, BOTH, .segments = {from, 0}, .segment_count = LENGTH);
-    REFUSES("select:i32", "args.output: needs", .count = 9, .input = {from, 0}, .segments = {from, 0}, .output = {to, LENGTH - 8});
+    REFUSES(SUM ":axis", "args.device_init: needs 6", .outer = 2, .count = 1, .inner = 3, BOTH,
+            .device_init = {from, LENGTH - 5});
+    REFUSES(SUM ":offsets", "args.segments: needs 1025", .count = 1, BOTH, .segments = {from, 0},
+            .segment_count = LENGTH);
+    REFUSES("select:i32", "args.output: needs", .count = 9, .input = {from, 0},
+            .segments = {from, 0}, .output = {to, LENGTH - 8});
 }
 
 static void absurd_sizes(void **state)
 {
     REFUSES(SUM, "args.count", .count = SIZE_MAX, BOTH);
-    REFUSES(SUM ":axis", "outer * count * inner", .outer = (size_t)1 << 32, .count = (size_t)1 << 32, .inner = 1, BOTH);
+    REFUSES(SUM ":axis", "outer * count * inner", .outer = (size_t)1 << 32,
+            .count = (size_t)1 << 32, .inner = 1, BOTH);
     REFUSES(SUM ":offsets", "args.segment_count", .count = 1, BOTH, .segment_count = SIZE_MAX);
 }
 
@@ -76,24 +82,28 @@ static void missing_and_surplus_arguments(void **state)
 
 static void overlaps(void **state)
 {
-    REFUSES(SUM, "args.output: overlaps args.input", .count = 9, .input = {to, 0}, .output = {to, 8});
+    REFUSES(SUM, "args.output: overlaps args.input", .count = 9, .input = {to, 0},
+            .output = {to, 8});
     REFUSES(SUM ":i64", "overlaps", .count = 9, .input = {to, 0}, .output = {to, 0});
     REFUSES("reduce:sum:i32", "overlaps", .count = 1, .input = {to, 0}, .output = {to, 0});
     REFUSES(SUM, "args.total: overlaps args.output", .count = 9, BOTH, .total = {to, 8});
-    REFUSES(SUM ":keys", "args.segments: overlaps args.output", .count = 9, BOTH, .segments = {to, 0});
+    REFUSES(SUM ":keys", "args.segments: overlaps args.output", .count = 9, BOTH,
+            .segments = {to, 0});
 }
 
 static void aliases_are_seen_through(void **state)
 {
     static _Alignas(128) int32_t host[LENGTH];
-    cl_mem part = clCreateSubBuffer(to, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){2048, 2048}, NULL);
+    cl_mem part = clCreateSubBuffer(to, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){2048, 2048}, NULL);
     cl_mem whole = NULL, half = NULL, odd = NULL;
     REFUSES(SUM, "overlaps", .count = 100, .input = {to, 500}, .output = {part, 0});
     assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, BYTES, host, &whole));
     assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, BYTES / 2, host + 512, &half));
     assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, 64, (char *)host + 1, &odd));
     REFUSES(SUM, "overlaps", .count = 100, .input = {whole, 500}, .output = {half, 0});
-    REFUSES(SUM, "args.input: its host memory is not aligned", .count = 1, .input = {odd, 0}, .output = {to, 0});
+    REFUSES(SUM, "args.input: its host memory is not aligned", .count = 1, .input = {odd, 0},
+            .output = {to, 0});
     cl_mem *all[] = {&part, &whole, &half, &odd};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         release_buffer(all[i]);
@@ -107,7 +117,8 @@ static void foreign_objects(void **state)
     pscan_plan *plan = plan_named(SUM, NULL);
     assert_ok(opencl_buffer(other, 0, BYTES, NULL, &foreign));
     assert_ok(opencl_queue(other, ps->device, &other_queue));
-    REFUSES(SUM, "args.input: its buffer belongs to another context", .count = 1, .input = {foreign, 0}, .output = {to, 0});
+    REFUSES(SUM, "args.input: its buffer belongs to another context", .count = 1,
+            .input = {foreign, 0}, .output = {to, 0});
     assert_refused(pscan_enqueue(plan, other_queue, &(pscan_args){.count = 1, BOTH}, 0, NULL, NULL),
                    PSCAN_ERROR_ARGUMENT, "queue: belongs to another context");
     pscan_plan_destroy(plan);
@@ -120,10 +131,13 @@ static void access_flags(void **state)
 {
     int32_t got[LENGTH];
     cl_mem read_only = NULL, write_only = NULL;
-    assert_ok(opencl_buffer(ps->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, BYTES, ones, &read_only));
+    assert_ok(opencl_buffer(ps->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, BYTES, ones,
+                            &read_only));
     assert_ok(opencl_buffer(ps->context, CL_MEM_WRITE_ONLY, BYTES, NULL, &write_only));
-    REFUSES(SUM, "args.output: its buffer is CL_MEM_READ_ONLY", .count = 1, .input = {from, 0}, .output = {read_only, 0});
-    REFUSES(SUM, "args.input: its buffer is CL_MEM_WRITE_ONLY", .count = 1, .input = {write_only, 0}, .output = {to, 0});
+    REFUSES(SUM, "args.output: its buffer is CL_MEM_READ_ONLY", .count = 1, .input = {from, 0},
+            .output = {read_only, 0});
+    REFUSES(SUM, "args.input: its buffer is CL_MEM_WRITE_ONLY", .count = 1,
+            .input = {write_only, 0}, .output = {to, 0});
 
     /* Adding back must not read the output. */
     pscan_plan *plan = plan_if_possible(SUM, "algorithm=hierarchical,block_size=32", SHAPE_FLAT);
@@ -146,14 +160,18 @@ static void null_pointers(void **state)
     assert_refused(pscan_open(NULL, ps->device, "", &closed), PSCAN_ERROR_ARGUMENT, "context");
     assert_refused(pscan_open_device(999, "", &closed), PSCAN_ERROR_ARGUMENT, "no device 999");
     assert_refused(pscan_plan_create(ps, NULL, &none), PSCAN_ERROR_ARGUMENT, "problem");
-    assert_refused(pscan_plan_create(ps, &(pscan_problem){0}, &none), PSCAN_ERROR_ARGUMENT, "problem.input");
-    assert_refused(pscan_plan_create(ps, &(pscan_problem){.input = (pscan_type)99}, &none), PSCAN_ERROR_ARGUMENT, "problem.input: 99");
+    assert_refused(pscan_plan_create(ps, &(pscan_problem){0}, &none), PSCAN_ERROR_ARGUMENT,
+                   "problem.input");
+    assert_refused(pscan_plan_create(ps, &(pscan_problem){.input = (pscan_type)99}, &none),
+                   PSCAN_ERROR_ARGUMENT, "problem.input: 99");
     assert_refused(pscan_enqueue(NULL, queue, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT, "plan");
     assert_refused(pscan_enqueue(plan, NULL, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT, "queue");
     assert_refused(pscan_enqueue(plan, queue, NULL, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT, "args");
-    assert_refused(pscan_enqueue(plan, queue, &args, 1, NULL, NULL), PSCAN_ERROR_ARGUMENT, "wait_list");
+    assert_refused(pscan_enqueue(plan, queue, &args, 1, NULL, NULL), PSCAN_ERROR_ARGUMENT,
+                   "wait_list");
     assert_int_equal(pscan_explain(plan, NULL, text, sizeof text), -1);
-    assert_int_equal(pscan_explain(plan, &args, NULL, 0), pscan_explain(plan, &args, text, sizeof text));
+    assert_int_equal(pscan_explain(plan, &args, NULL, 0),
+                     pscan_explain(plan, &args, text, sizeof text));
     assert_string_equal(text, "default");
     pscan_plan_destroy(plan);
     pscan_plan_destroy(NULL);
@@ -183,7 +201,8 @@ static void check_guards(const workload *w, array_role role)
     const workload_array *array = &w->arrays[role];
     unsigned char *got = test_malloc(array->bytes);
     size_t first = array_in(&w->args, role)->offset * array->element_bytes;
-    size_t end = first + array_need_of(w->problem, w->options.size, role).elements * array->element_bytes;
+    size_t end =
+        first + array_need_of(w->problem, w->options.size, role).elements * array->element_bytes;
     read_buffer(array_in(&w->args, role)->buffer, got, array->bytes);
     assert_memory_equal(got, array->initial, first);
     assert_memory_equal(got + end, array->initial + end, array->bytes - end);
@@ -202,15 +221,20 @@ static void bad_offsets_stay_inside(void **state)
         for (uint64_t round = 0; plan && round < 6 && !setting("TEST_RACE_DETECTOR", 0); round++) {
             workload w;
             uint64_t count = within_limit(50000);
-            assert_ok(workload_create(&w, ps, queue, &plan->problem,
-                                      (workload_options){{1, count, 1, 0}, round, .offsets = true, .total = true,
-                                                         .init = round % 2 ? INIT_DEVICE : INIT_NONE}));
+            assert_ok(
+                workload_create(&w, ps, queue, &plan->problem,
+                                (workload_options){{1, count, 1, 0},
+                                                   round,
+                                                   .offsets = true,
+                                                   .total = true,
+                                                   .init = round % 2 ? INIT_DEVICE : INIT_NONE}));
             int32_t *offsets = workload_initial(&w, ARRAY_SEGMENTS);
             for (size_t s = 0; s <= w.args.segment_count; s++)
                 if (random_below(&random, 1 + round * round) == 0)
                     offsets[s] = (int32_t)random_below(&random, 3 * count) - (int32_t)count;
             assert_ok(OPENCL(clEnqueueWriteBuffer, queue, w.args.segments.buffer, CL_TRUE, 0,
-                             w.arrays[ARRAY_SEGMENTS].bytes, w.arrays[ARRAY_SEGMENTS].initial, 0, NULL, NULL));
+                             w.arrays[ARRAY_SEGMENTS].bytes, w.arrays[ARRAY_SEGMENTS].initial, 0,
+                             NULL, NULL));
             assert_ok(pscan_enqueue(plan, queue, &w.args, 0, NULL, NULL));
             check_guards(&w, ARRAY_OUTPUT);
             check_guards(&w, ARRAY_TOTAL);

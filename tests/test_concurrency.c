@@ -28,15 +28,18 @@ static cl_mem filled_buffer(uint32_t value, size_t count)
     uint32_t *values = malloc(count * sizeof value);
     for (size_t i = 0; values && i < count; i++)
         values[i] = value;
-    cl_mem buffer = clCreateBuffer(ps->context, CL_MEM_COPY_HOST_PTR, count * sizeof value, values, NULL);
+    cl_mem buffer =
+        clCreateBuffer(ps->context, CL_MEM_COPY_HOST_PTR, count * sizeof value, values, NULL);
     free(values);
     return buffer;
 }
 
-static bool holds_multiples(cl_command_queue on, cl_mem buffer, cl_event after, uint32_t step, size_t count)
+static bool holds_multiples(cl_command_queue on, cl_mem buffer, cl_event after, uint32_t step,
+                            size_t count)
 {
     uint32_t *got = malloc(count * sizeof *got);
-    bool right = got && !clEnqueueReadBuffer(on, buffer, CL_TRUE, 0, count * sizeof *got, got, 1, &after, NULL);
+    bool right = got && !clEnqueueReadBuffer(on, buffer, CL_TRUE, 0, count * sizeof *got, got, 1,
+                                             &after, NULL);
     for (size_t i = 0; right && i < count; i++)
         right = got[i] == (uint32_t)(step * (i + 1));
     free(got);
@@ -51,12 +54,15 @@ static void *enqueue_gated_calls(void *data)
     cl_mem buffers[CALLS];
     for (uint32_t i = 0; i < CALLS; i++) {
         buffers[i] = filled_buffer(c->id * CALLS + i, LENGTH);
-        pscan_args args = {.count = LENGTH >> i % 3 * 3, .input = {buffers[i], 0}, .output = {buffers[i], 0}};
-        c->faults += pscan_enqueue(c->plan, c->queue, &args, i % 2, i % 2 ? &gate : NULL, &done[i]) != PSCAN_OK;
+        pscan_args args = {
+            .count = LENGTH >> i % 3 * 3, .input = {buffers[i], 0}, .output = {buffers[i], 0}};
+        c->faults += pscan_enqueue(c->plan, c->queue, &args, i % 2, i % 2 ? &gate : NULL,
+                                   &done[i]) != PSCAN_OK;
     }
     clSetUserEventStatus(gate, CL_COMPLETE);
     for (uint32_t i = 0; i < CALLS; i++) {
-        c->faults += !holds_multiples(c->queue, buffers[i], done[i], c->id * CALLS + i, LENGTH >> i % 3 * 3);
+        c->faults +=
+            !holds_multiples(c->queue, buffers[i], done[i], c->id * CALLS + i, LENGTH >> i % 3 * 3);
         release_event(&done[i]);
         release_buffer(&buffers[i]);
     }
@@ -69,7 +75,8 @@ static void *run_host_arrays(void *data)
     caller *c = data;
     for (int i = 0; i < CALLS; i++) {
         uint32_t x[3] = {c->id, 1, 2}, total = 0;
-        c->faults += pscan_run(c->plan, x, x, 3, NULL, &total) || total != c->id + 3 || x[1] != c->id + 1;
+        c->faults +=
+            pscan_run(c->plan, x, x, 3, NULL, &total) || total != c->id + 3 || x[1] != c->id + 1;
     }
     return NULL;
 }
@@ -149,7 +156,8 @@ static void memory_stays_flat_over_a_million_calls(void **state)
 {
     if (setting("TEST_LIMIT", 0))
         skip();
-    pscan_plan *plan = plan_if_possible("inclusive:sum:u32", "algorithm=chained,parallel=1", SHAPE_FLAT);
+    pscan_plan *plan =
+        plan_if_possible("inclusive:sum:u32", "algorithm=chained,parallel=1", SHAPE_FLAT);
     plan = plan ? plan : plan_named("inclusive:sum:u32", NULL);
     cl_mem buffer = filled_buffer(0, 64);
     pscan_args args = {.count = 64, .input = {buffer, 0}, .output = {buffer, 0}};
@@ -176,7 +184,8 @@ static void a_forked_child_gets_an_error(void **state)
         pscan_context *again;
         alarm(20);
         bool refused = pscan_run(plan, x, x, 2, NULL, NULL) == PSCAN_ERROR_UNSUPPORTED &&
-                       pscan_enqueue(plan, queue, &(pscan_args){0}, 0, NULL, NULL) == PSCAN_ERROR_UNSUPPORTED &&
+                       pscan_enqueue(plan, queue, &(pscan_args){0}, 0, NULL, NULL) ==
+                           PSCAN_ERROR_UNSUPPORTED &&
                        pscan_open_device(0, "", &again) == PSCAN_ERROR_UNSUPPORTED &&
                        strstr(pscan_error_message(), "fork");
         pscan_plan_destroy(plan);

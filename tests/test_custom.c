@@ -20,11 +20,10 @@ static const char *wish_number(size_t i)
 /* A custom sum and hooks that change nothing must give the built-in problem's very bits. */
 static void custom_code_keeps_the_fixed_order(void **state)
 {
-    static const char source[] =
-        "float pscan_identity(void) { return 0; }\n"
-        "float pscan_combine(float a, float b) { return a + b; }\n"
-        "float pscan_load(float x, ulong i, pscan_env e) { return x; }\n"
-        "float pscan_store(float y, ulong i, pscan_env e) { return y; }\n";
+    static const char source[] = "float pscan_identity(void) { return 0; }\n"
+                                 "float pscan_combine(float a, float b) { return a + b; }\n"
+                                 "float pscan_load(float x, ulong i, pscan_env e) { return x; }\n"
+                                 "float pscan_store(float y, ulong i, pscan_env e) { return y; }\n";
     static const struct {
         const char *custom, *built_in;
         uint64_t outer, inner;
@@ -93,22 +92,22 @@ static void operands_come_in_visiting_order(void **state)
 
 static void hooks_see_each_index_and_no_other(void **state)
 {
-    static const char source[] =
-        "uint pscan_load(uint x, ulong i, pscan_env e)\n"
-        "{ if (i >= e.count || x) e.seen[e.count] = 1; return i; }\n"
-        "uint pscan_store(uint y, ulong i, pscan_env e)\n"
-        "{ atomic_add(e.seen + min(i, e.count), y + 1); return 0; }\n";
+    static const char source[] = "uint pscan_load(uint x, ulong i, pscan_env e)\n"
+                                 "{ if (i >= e.count || x) e.seen[e.count] = 1; return i; }\n"
+                                 "uint pscan_store(uint y, ulong i, pscan_env e)\n"
+                                 "{ atomic_add(e.seen + min(i, e.count), y + 1); return 0; }\n";
     static uint32_t seen[70002];
     const uint64_t count = within_limit(COUNT_OF(seen) - 1);
     for (size_t n = 0; n < 2; n++) {
         pscan_plan *plan = NULL;
-        assert_ok(create("inclusive:min:u32:reverse:load:store", source, "global uint *seen; ulong count",
-                         wish_number(n), &plan));
+        assert_ok(create("inclusive:min:u32:reverse:load:store", source,
+                         "global uint *seen; ulong count", wish_number(n), &plan));
         memset(seen, 0, sizeof seen);
         cl_mem buffer = buffer_with(seen, sizeof seen);
         const pscan_extra extra[] = {{sizeof(cl_mem), &buffer}, {sizeof count, &count}};
         plan->poll_limit = 1;
-        enqueue_on(plan, (pscan_args){.count = count, .extra = extra, .extra_count = 2}, NULL, NULL);
+        enqueue_on(plan, (pscan_args){.count = count, .extra = extra, .extra_count = 2}, NULL,
+                   NULL);
         read_buffer(buffer, seen, sizeof seen);
         for (size_t i = 0; i <= count; i++)
             assert_int_equal(seen[i], i < count ? i + 1 : 0);
@@ -119,8 +118,9 @@ static void hooks_see_each_index_and_no_other(void **state)
 
 static void the_largest_values_can_be_selected(void **state)
 {
-    static const char source[] = "typedef struct { long id; char name[120]; } pscan_value;\n"
-                                 "bool pscan_keep(pscan_value x, ulong i, pscan_env e) { return x.id % 3 == 0; }";
+    static const char source[] =
+        "typedef struct { long id; char name[120]; } pscan_value;\n"
+        "bool pscan_keep(pscan_value x, ulong i, pscan_env e) { return x.id % 3 == 0; }";
     static int64_t input[500][16], got[500][16];
     pscan_plan *plan = NULL;
     for (size_t i = 0; i < COUNT_OF(input); i++)
@@ -156,16 +156,24 @@ static void faults_in_source_come_from_plan_create(void **state)
                               "int2 pscan_identity(void) { return 0; }\n"
                               "int2 pscan_combine(int2 a, int2 b) { return a + b; }\n";
     pscan_plan *plan;
-    assert_refused(create("inclusive:custom:i32", "\r\n\r\nint pscan_identity(void) { return nought; }", NULL, NULL, &plan),
+    assert_refused(create("inclusive:custom:i32",
+                          "\r\n\r\nint pscan_identity(void) { return nought; }", NULL, NULL, &plan),
                    PSCAN_ERROR_BUILD, "source:3:");
-    assert_refused(create("inclusive:custom:custom:size=12", sum, NULL, NULL, &plan), PSCAN_ERROR_BUILD, "value_size");
-    assert_refused(create("inclusive:custom:custom", sum, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT, "value_size");
-    assert_refused(create("inclusive:sum:i32:store", sum, NULL, NULL, &plan), PSCAN_ERROR_BUILD, "pscan_store");
-    assert_refused(create("inclusive:sum:i32", sum, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT, "nothing uses it");
-    assert_refused(create("inclusive:custom:i32:custom:size=8", sum, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT, "pscan_load");
-    assert_refused(create("inclusive:sum:i32:load", sum, "size_t n;", NULL, &plan), PSCAN_ERROR_ARGUMENT, "'size_t n'");
+    assert_refused(create("inclusive:custom:custom:size=12", sum, NULL, NULL, &plan),
+                   PSCAN_ERROR_BUILD, "value_size");
+    assert_refused(create("inclusive:custom:custom", sum, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT,
+                   "value_size");
+    assert_refused(create("inclusive:sum:i32:store", sum, NULL, NULL, &plan), PSCAN_ERROR_BUILD,
+                   "pscan_store");
+    assert_refused(create("inclusive:sum:i32", sum, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT,
+                   "nothing uses it");
+    assert_refused(create("inclusive:custom:i32:custom:size=8", sum, NULL, NULL, &plan),
+                   PSCAN_ERROR_ARGUMENT, "pscan_load");
+    assert_refused(create("inclusive:sum:i32:load", sum, "size_t n;", NULL, &plan),
+                   PSCAN_ERROR_ARGUMENT, "'size_t n'");
     memset(huge, ' ', sizeof huge - 1);
-    assert_refused(create("inclusive:custom:i32", huge, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT, "limit");
+    assert_refused(create("inclusive:custom:i32", huge, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT,
+                   "limit");
     assert_null(plan);
 }
 
@@ -173,13 +181,16 @@ static void extras_are_checked(void **state)
 {
     const uint64_t wide = 1;
     pscan_plan *plan = NULL;
-    assert_ok(create("reduce:sum:i32:load", "int pscan_load(int x, ulong i, pscan_env e) { return e.step; }",
-                     "int step;", NULL, &plan));
+    assert_ok(create("reduce:sum:i32:load",
+                     "int pscan_load(int x, ulong i, pscan_env e) { return e.step; }", "int step;",
+                     NULL, &plan));
     pscan_args args = {.count = 5, .output = {buffer_with(NULL, 4), 0}};
-    assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT, "declares 1");
+    assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT,
+                   "declares 1");
     args.extra = &(pscan_extra){sizeof wide, &wide};
     args.extra_count = 1;
-    assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT, "step takes 4 bytes, not 8");
+    assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT,
+                   "step takes 4 bytes, not 8");
     release_buffer(&args.output.buffer);
     pscan_plan_destroy(plan);
 }

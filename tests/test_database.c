@@ -10,7 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WINNER "algorithm=reduce_then_scan,block_size=1,items_per_thread=2,skeleton=walk,vector_width=2"
+#define WINNER                                                                                     \
+    "algorithm=reduce_then_scan,block_size=1,items_per_thread=2,skeleton=walk,vector_width=2"
 
 static char path[PATH_MAX], explanation[2048];
 
@@ -23,7 +24,10 @@ static void store_winner(db_file *db, const char *name, unsigned size_class)
     gen_request request = {&problem, SHAPE_FLAT, size_class, &ps->info.limits, NULL};
     assert_ok(generator_complete(ps->generator, &request, WINNER, variant));
     assert_ok(generator_emit(ps->generator, &request, variant, &r));
-    db_winner w = {{name, "flat", size_class_elements(&problem, size_class)}, variant, r.source_hash, .time = 1};
+    db_winner w = {{name, "flat", size_class_elements(&problem, size_class)},
+                   variant,
+                   r.source_hash,
+                   .time = 1};
     assert_true(db_put_winner(db, &ps->info.identity, &w, r.source));
     recipe_free(&r);
 }
@@ -57,7 +61,8 @@ static const char *explain_with(const char *database, const char *name, size_t c
     assert_ok(problem_parse_words(name, &problem));
     assert_ok(pscan_open(ps->context, ps->device, database, &own));
     assert_ok(pscan_plan_create(own, &problem, &plan));
-    assert_true(pscan_explain(plan, &(pscan_args){.count = count}, explanation, sizeof explanation) > 0);
+    assert_true(
+        pscan_explain(plan, &(pscan_args){.count = count}, explanation, sizeof explanation) > 0);
     if (count < 10000)
         check_call(plan, NULL, (workload_options){.size = {1, count, 1, 0}});
     pscan_plan_destroy(plan);
@@ -152,7 +157,8 @@ static void bad_files_are_refused_and_left_alone(void **state)
     assert_int_equal(truncate(path, 1), 0);
     expect_refused("not a pscan database");
     FILE *file = fopen(path, "w");
-    fputs("a shopping list, long enough to be taken for a database's header if nobody looked", file);
+    fputs("a shopping list, long enough to be taken for a database's header if nobody looked",
+          file);
     fclose(file);
     expect_refused("not a pscan database");
 }
@@ -224,7 +230,8 @@ static pid_t start_writer(unsigned id, unsigned count, rlim_t file_limit)
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_limit, file_limit});
     bool ok = db_open_to_write(&db, path) && db_put_device(&db, &ps->info.identity, 1);
     while (ok && done < count) {
-        db_winner w = {{"it's <a> \"name\"; --", "flat", id * 100 + done}, WINNER, id * 100 + done, .time = 1};
+        db_winner w = {
+            {"it's <a> \"name\"; --", "flat", id * 100 + done}, WINNER, id * 100 + done, .time = 1};
         ok = db_put_winner(&db, &ps->info.identity, &w, source);
         done += ok;
     }

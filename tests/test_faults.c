@@ -32,8 +32,11 @@ static pscan_status prepare(story *s)
 
 static pscan_status enqueue(story *s)
 {
-    pscan_args args = {.count = LENGTH, .input = {s->array, 0}, .output = {s->array, LENGTH},
-                       .device_init = {s->sum, 0}, .total = {s->sum, 0}};
+    pscan_args args = {.count = LENGTH,
+                       .input = {s->array, 0},
+                       .output = {s->array, LENGTH},
+                       .device_init = {s->sum, 0},
+                       .total = {s->sum, 0}};
     return pscan_enqueue(s->plan, queue, &args, 0, NULL, NULL);
 }
 
@@ -67,7 +70,8 @@ static bool tell_story(fault_kind kind, long at, unsigned *errors)
     static story s;
     uint32_t sum = 0;
     long blocks = faults.blocks, handles = faults.handles;
-    s = (story){.array = buffer_with(NULL, 2 * sizeof s.host), .sum = buffer_with(&sum, sizeof sum)};
+    s = (story){.array = buffer_with(NULL, 2 * sizeof s.host),
+                .sum = buffer_with(&sum, sizeof sum)};
     for (int i = 0; i < LENGTH; i++)
         s.host[i] = 1;
     clEnqueueWriteBuffer(queue, s.array, CL_TRUE, 0, sizeof s.host, s.host, 0, NULL, NULL);
@@ -104,7 +108,8 @@ static void fail_in_turn(fault_kind kind, long stride, unsigned fewest_errors)
     pscan_problem problem;
     assert_ok(problem_parse("inclusive:sum:u32", NULL, NULL, &problem));
     gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits, NULL};
-    assert_ok(generator_complete(ps->generator, &request, ps->info.limits.is_cpu ? "parallel=1" : "", variant));
+    assert_ok(generator_complete(ps->generator, &request,
+                                 ps->info.limits.is_cpu ? "parallel=1" : "", variant));
     db_winner tuned = {{"inclusive:sum:u32", "flat", 4096}, variant, .time = 1};
     snprintf(database, sizeof database, "%s", scratch_path("faults.db"));
     assert_true(db_open_to_write(&db, database) && db_put_device(&db, &ps->info.identity, 1) &&
@@ -137,14 +142,20 @@ static void each_opencl_call_may_fail(void **state)
 
 static void after_prepare_nothing_is_built_or_allocated(void **state)
 {
-    static const dimensions sizes[] = {{40, 2500, 3, 0}, {40, 7, 1, 0}, {1, 2500, 2, 0}, {3, 300, 1, 0}, {2, 2049, 1, 0}};
-    pscan_plan *plans[] = {plan_named("inclusive:sum:u32", NULL), plan_named("inclusive:sum:u32:axis", NULL)};
-    cl_command_queue queues[] = {queue, clCreateCommandQueue(ps->context, ps->device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &(cl_int){0})};
+    static const dimensions sizes[] = {
+        {40, 2500, 3, 0}, {40, 7, 1, 0}, {1, 2500, 2, 0}, {3, 300, 1, 0}, {2, 2049, 1, 0}};
+    pscan_plan *plans[] = {plan_named("inclusive:sum:u32", NULL),
+                           plan_named("inclusive:sum:u32:axis", NULL)};
+    cl_command_queue queues[] = {queue, clCreateCommandQueue(ps->context, ps->device,
+                                                             CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                                             &(cl_int){0})};
     cl_mem buffer = buffer_with(NULL, 4 << 20), sums = buffer_with(NULL, 1024);
-    pscan_args args = {.input = {buffer, 0}, .output = {buffer, 0}, .device_init = {sums, 0}, .total = {sums, 0}};
+    pscan_args args = {
+        .input = {buffer, 0}, .output = {buffer, 0}, .device_init = {sums, 0}, .total = {sums, 0}};
     for (int q = 0; q < 2; q++) {
         assert_ok(pscan_prepare(plans[0], queues[q], &(pscan_args){.count = 1 << 20}));
-        assert_ok(pscan_prepare(plans[1], queues[q], &(pscan_args){.outer = 40, .count = 2500, .inner = 3}));
+        assert_ok(pscan_prepare(plans[1], queues[q],
+                                &(pscan_args){.outer = 40, .count = 2500, .inner = 3}));
     }
     long builds = faults.builds, buffers = faults.buffers_made;
     for (int q = 0; q < 2; q++) {
@@ -187,7 +198,8 @@ static void a_repeated_small_call_is_one_launch_and_no_lua(void **state)
 static void a_kernel_with_a_smaller_group_limit_is_replaced(void **state)
 {
     char text[1024];
-    pscan_plan *plan = plan_if_possible("inclusive:sum:u32", "skeleton=tile,block_size=64", SHAPE_FLAT);
+    pscan_plan *plan =
+        plan_if_possible("inclusive:sum:u32", "skeleton=tile,block_size=64", SHAPE_FLAT);
     if (!plan || ps->info.limits.ptx)
         skip();
     pscan_plan_destroy(plan);

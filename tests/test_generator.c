@@ -96,7 +96,8 @@ static void check_recipe(const gen_request *request, const char *variant)
         assert_contains(r.source, r.kernels[i]);
     for (unsigned i = 0; i < r.step_count; i++)
         assert_in_range(r.steps[i].group_size, 1, request->limits->max_group_size);
-    assert_int_equal(setting_of(variant, "items_per_thread") % setting_of(variant, "vector_width"), 0);
+    assert_int_equal(setting_of(variant, "items_per_thread") % setting_of(variant, "vector_width"),
+                     0);
     assert_int_not_equal(formula_value(&r.steps[r.step_count - 1].groups, (dimensions){0}), 0);
     recipe_free(&r);
 }
@@ -182,7 +183,8 @@ static void each_device_has_its_default(void **state)
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {
         pscan_problem problem;
         char variant[VARIANT_BYTES];
-        gen_request request = request_for(&problem, "inclusive:sum:u32", defaults[i][0], SHAPE_FLAT);
+        gen_request request =
+            request_for(&problem, "inclusive:sum:u32", defaults[i][0], SHAPE_FLAT);
         assert_ok(generator_complete(gen, &request, "", variant));
         assert_contains(variant, defaults[i][1]);
     }
@@ -218,7 +220,8 @@ static void source_repeats_and_ignores_idle_signs(void **state)
     for (int i = 0; i < 5; i++)
         assert_true(hash_in_a_fresh_state("exclusive:sum:u32:keys") == first);
     assert_true(hash_in_a_fresh_state("reduce:max:i32") != hash_in_a_fresh_state("reduce:max:u32"));
-    assert_true(hash_in_a_fresh_state("reduce:sum:i32:i64") != hash_in_a_fresh_state("reduce:sum:u32:i64"));
+    assert_true(hash_in_a_fresh_state("reduce:sum:i32:i64") !=
+                hash_in_a_fresh_state("reduce:sum:u32:i64"));
 }
 
 static void one_launch_needs_little_scratch(void **state)
@@ -226,14 +229,17 @@ static void one_launch_needs_little_scratch(void **state)
     static const struct {
         const char *name;
         size_t bytes;
-    } problems[] = {{"inclusive:sum:u8", 1}, {"exclusive:sum:f32", 4}, {"inclusive:sum:i64:flags", 8}};
+    } problems[] = {
+        {"inclusive:sum:u8", 1}, {"exclusive:sum:f32", 4}, {"inclusive:sum:i64:flags", 8}};
     for (size_t i = 0; i < 2 * COUNT_OF(problems); i++) {
         for (unsigned k = 0; k < SIZE_CLASS_COUNT; k++) {
-            recipe r = default_recipe(gen, problems[i / 2].name, i % 2 ? "cpu" : "nvidia", SHAPE_FLAT, k);
+            recipe r =
+                default_recipe(gen, problems[i / 2].name, i % 2 ? "cpu" : "nvidia", SHAPE_FLAT, k);
             uint64_t bytes = UINT64_C(32768) << 2 * k;
             dimensions size = {1, bytes / problems[i / 2].bytes, 1, 0};
             assert_int_equal(r.step_count, 1);
-            assert_in_range(formula_value(&r.status_bytes, size) + formula_value(&r.work_bytes, size),
+            assert_in_range(formula_value(&r.status_bytes, size) +
+                                formula_value(&r.work_bytes, size),
                             0, MAX(bytes / 100, 65536));
             recipe_free(&r);
         }

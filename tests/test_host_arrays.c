@@ -15,12 +15,16 @@ static void check_run(pscan_plan *plan, uint64_t count, conditions c)
     workload w;
     device_info real = ps->info;
     _Alignas(8) unsigned char total[8];
-    workload_options options = {{1, count, 1, 0}, count, .init = c.seeded ? INIT_HOST : INIT_NONE,
-                                .total = true, .in_place = c.in_place};
+    workload_options options = {{1, count, 1, 0},
+                                count,
+                                .init = c.seeded ? INIT_HOST : INIT_NONE,
+                                .total = true,
+                                .in_place = c.in_place};
     assert_ok(workload_create(&w, ps, queue, &plan->problem, options));
     assert_ok(workload_expect(&w, NULL));
     const workload_array *output = &w.arrays[ARRAY_OUTPUT];
-    unsigned char *block = test_malloc(output->bytes + c.misalignment), *got = block + c.misalignment;
+    unsigned char *block = test_malloc(output->bytes + c.misalignment),
+                  *got = block + c.misalignment;
     memcpy(got, output->initial, output->bytes);
 
     ps->info.shares_host_memory &= !c.separate_memory;
@@ -28,12 +32,14 @@ static void check_run(pscan_plan *plan, uint64_t count, conditions c)
         ps->info.max_buffer_bytes = c.piece_bytes;
         ps->info.memory_bytes = 64 * c.piece_bytes;
     }
-    pscan_status status = pscan_run(plan, w.options.in_place ? got : workload_initial(&w, ARRAY_INPUT),
-                                    got, count, w.args.init, total);
+    pscan_status status =
+        pscan_run(plan, w.options.in_place ? got : workload_initial(&w, ARRAY_INPUT), got, count,
+                  w.args.init, total);
     ps->info = real;
     assert_ok(status);
     assert_memory_equal(got, output->expected, output->bytes);
-    assert_memory_equal(total, workload_expected(&w, ARRAY_TOTAL), w.arrays[ARRAY_TOTAL].element_bytes);
+    assert_memory_equal(total, workload_expected(&w, ARRAY_TOTAL),
+                        w.arrays[ARRAY_TOTAL].element_bytes);
     test_free(block);
     workload_free(&w);
 }
@@ -47,7 +53,8 @@ static void pieces_give_the_bits_of_one_call(void **state)
         pscan_plan *plan = plan_named(names[n], NULL);
         for (size_t i = 0; i < COUNT_OF(counts); i++)
             for (unsigned bits = 0; bits < 16; bits++)
-                check_run(plan, counts[i], (conditions){bits & 1, bits & 2, bits & 4, bits & 8 ? 5000 : 0, 0});
+                check_run(plan, counts[i],
+                          (conditions){bits & 1, bits & 2, bits & 4, bits & 8 ? 5000 : 0, 0});
         pscan_plan_destroy(plan);
     }
 }
@@ -66,8 +73,11 @@ static void hooks_see_indices_in_the_whole_array(void **state)
     static uint32_t got[5000];
     pscan_plan *plan = NULL;
     device_info real = ps->info;
-    pscan_problem problem = {.op = PSCAN_MIN, .input = PSCAN_U32, .reverse = true,
-                             .source = "uint pscan_load(uint x, ulong i, pscan_env e) { return i; }",
+    pscan_problem problem = {.op = PSCAN_MIN,
+                             .input = PSCAN_U32,
+                             .reverse = true,
+                             .source =
+                                 "uint pscan_load(uint x, ulong i, pscan_env e) { return i; }",
                              .hooks = PSCAN_HOOK_LOAD};
     assert_ok(pscan_plan_create(ps, &problem, &plan));
     ps->info.max_buffer_bytes = 4096;
@@ -88,12 +98,14 @@ static long peak_kib(void)
 /* main lowers PoCL's memory to 1 GiB, and so its largest buffer to 256 MiB. */
 static void a_mapping_larger_than_the_device_needs_no_more_memory(void **state)
 {
-    const size_t count = (UINT64_C(5) << 28) / sizeof(uint32_t) + 3, bytes = count * sizeof(uint32_t);
+    const size_t count = (UINT64_C(5) << 28) / sizeof(uint32_t) + 3,
+                 bytes = count * sizeof(uint32_t);
     uint32_t sum = 0;
     if (ps->info.max_buffer_bytes >= bytes || setting("TEST_LIMIT", 0))
         skip();
     /* Untouched pages all read as one page of zeros, so that any copy would show. */
-    uint32_t *x = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uint32_t *x = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_true(x != MAP_FAILED);
     x[0] = 1, x[count / 2] = 20, x[count - 1] = 300;
     assert_int_equal(mprotect(x, bytes, PROT_READ), 0);
@@ -110,7 +122,8 @@ static void a_mapping_larger_than_the_device_needs_no_more_memory(void **state)
 static void wrong_calls_are_refused(void **state)
 {
     int32_t x[4] = {1, 2, 3, 4};
-    pscan_plan *plan = plan_named("inclusive:sum:i32", NULL), *axis = plan_named("inclusive:sum:i32:axis", NULL);
+    pscan_plan *plan = plan_named("inclusive:sum:i32", NULL),
+               *axis = plan_named("inclusive:sum:i32:axis", NULL);
     assert_refused(pscan_run(plan, NULL, x, 1, NULL, NULL), PSCAN_ERROR_ARGUMENT, "input");
     assert_refused(pscan_run(plan, x, NULL, 1, NULL, NULL), PSCAN_ERROR_ARGUMENT, "output");
     assert_refused(pscan_run(plan, x, x + 1, 3, NULL, NULL), PSCAN_ERROR_ARGUMENT, "overlaps");

@@ -1,4 +1,5 @@
-/* The template renderer, and a seeded fuzzing of every parser of ours. $TEST_FUZZ sets its length. */
+/* The template renderer, and a seeded fuzzing of every parser of ours. $TEST_FUZZ sets its length.
+ */
 #include "tests/support/support.h"
 
 #include "gen/interpreter.h"
@@ -24,11 +25,12 @@ static int close_both(void **state)
 
 static int run_renderer(lua_State *state)
 {
-    static const char driver[] = "local render, text = require('gen.lua.render'), ...\n"
-                                 "local function find(name)\n"
-                                 "  return render.compile(name == 'main' and text or '<$(who)>', name)\n"
-                                 "end\n"
-                                 "return render.run(find, 'main', { n = 8, off = false })";
+    static const char driver[] =
+        "local render, text = require('gen.lua.render'), ...\n"
+        "local function find(name)\n"
+        "  return render.compile(name == 'main' and text or '<$(who)>', name)\n"
+        "end\n"
+        "return render.run(find, 'main', { n = 8, off = false })";
     luaL_loadstring(state, driver);
     lua_pushstring(state, lua_touserdata(state, 1));
     lua_call(state, 1, 1);
@@ -152,7 +154,8 @@ static pscan_status read_variant(const char *text)
 
 static void fuzz_problem_names(void **state)
 {
-    fuzz("exclusive:product:i16:f32:acc=f64:offsets=u64:reverse", read_name, PSCAN_ERROR_ARGUMENT, 1);
+    fuzz("exclusive:product:i16:f32:acc=f64:offsets=u64:reverse", read_name, PSCAN_ERROR_ARGUMENT,
+         1);
 }
 
 static void fuzz_hook_parameters(void **state)
@@ -168,15 +171,19 @@ static void fuzz_stored_variants(void **state)
 
 static void fuzz_templates(void **state)
 {
-    fuzz("a $(n + 1) b\n@if n > 2 then\n$((\"%d\"):format(n)) \"q\" \\\n@end\n", render, PSCAN_ERROR_BUILD, 1);
+    fuzz("a $(n + 1) b\n@if n > 2 then\n$((\"%d\"):format(n)) \"q\" \\\n@end\n", render,
+         PSCAN_ERROR_BUILD, 1);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(templates_render),     cmocka_unit_test(template_errors_name_file_and_line),
-        cmocka_unit_test(fuzz_problem_names),   cmocka_unit_test(fuzz_hook_parameters),
-        cmocka_unit_test(fuzz_stored_variants), cmocka_unit_test(fuzz_templates),
+        cmocka_unit_test(templates_render),
+        cmocka_unit_test(template_errors_name_file_and_line),
+        cmocka_unit_test(fuzz_problem_names),
+        cmocka_unit_test(fuzz_hook_parameters),
+        cmocka_unit_test(fuzz_stored_variants),
+        cmocka_unit_test(fuzz_templates),
     };
     return cmocka_run_group_tests(tests, open_both, close_both);
 }

@@ -3,7 +3,8 @@
 
 #include <float.h>
 
-static void run(const char *problem, const void *input, void *output, size_t count, const void *init)
+static void run(const char *problem, const void *input, void *output, size_t count,
+                const void *init)
 {
     pscan_plan *plan = plan_named(problem, NULL);
     enqueue_on(plan, (pscan_args){.count = count, .init = init}, input, output);
@@ -20,17 +21,22 @@ static void run(const char *problem, const void *input, void *output, size_t cou
 
 static void integers_wrap(void **state)
 {
-    EXPECT("inclusive:sum:i32", LIST(int32_t, INT32_MAX, 1, -1), NULL, LIST(int32_t, INT32_MAX, INT32_MIN, INT32_MAX));
-    EXPECT("inclusive:product:u16", LIST(uint16_t, 65535, 65535, 3), NULL, LIST(uint16_t, 65535, 1, 3));
-    EXPECT("exclusive:sum:i8:i64", LIST(int8_t, -128, -128, 5), LIST(int64_t, 1), LIST(int64_t, 1, -127, -255));
+    EXPECT("inclusive:sum:i32", LIST(int32_t, INT32_MAX, 1, -1), NULL,
+           LIST(int32_t, INT32_MAX, INT32_MIN, INT32_MAX));
+    EXPECT("inclusive:product:u16", LIST(uint16_t, 65535, 65535, 3), NULL,
+           LIST(uint16_t, 65535, 1, 3));
+    EXPECT("exclusive:sum:i8:i64", LIST(int8_t, -128, -128, 5), LIST(int64_t, 1),
+           LIST(int64_t, 1, -127, -255));
 }
 
 static void conversions_saturate_and_round(void **state)
 {
-    EXPECT("inclusive:max:f32:i32", LIST(float, -1e20F, -2.9F, NAN, 3e9F), NULL, LIST(int32_t, INT32_MIN, -2, 0, INT32_MAX));
+    EXPECT("inclusive:max:f32:i32", LIST(float, -1e20F, -2.9F, NAN, 3e9F), NULL,
+           LIST(int32_t, INT32_MIN, -2, 0, INT32_MAX));
     EXPECT("inclusive:sum:f32:u8", LIST(float, -1, 45.9F, 44000), NULL, LIST(uint8_t, 0, 44, 255));
     /* 2048, 1, 1, 1: half alone would stay at 2048, and ties go to even. */
-    EXPECT("inclusive:sum:f16", LIST(uint16_t, 0x6800, 0x3c00, 0x3c00, 0x3c00), NULL, LIST(uint16_t, 0x6800, 0x6800, 0x6801, 0x6802));
+    EXPECT("inclusive:sum:f16", LIST(uint16_t, 0x6800, 0x3c00, 0x3c00, 0x3c00), NULL,
+           LIST(uint16_t, 0x6800, 0x6800, 0x6801, 0x6802));
 }
 
 static void zeros_keep_their_sign(void **state)
@@ -61,7 +67,8 @@ static void exclusive_scans_start_at_the_identity(void **state)
 static void init_comes_last(void **state)
 {
     /* A loop from 2^24 would lose each 1. */
-    EXPECT("inclusive:sum:f32", LIST(float, 1, 1, 1, 1), LIST(float, 0x1p24F), LIST(float, 0x1p24F, 0x1p24F + 2, 0x1p24F + 4, 0x1p24F + 4));
+    EXPECT("inclusive:sum:f32", LIST(float, 1, 1, 1, 1), LIST(float, 0x1p24F),
+           LIST(float, 0x1p24F, 0x1p24F + 2, 0x1p24F + 4, 0x1p24F + 4));
 }
 
 static void nothing_is_fused(void **state)
@@ -97,7 +104,8 @@ static size_t make_weights(void)
     size_t count = within_limit(LONGEST);
     uint64_t random = 1;
     for (size_t i = 0; i < count; i++)
-        defined[i] = weights[i] = random_below(&random, 4) ? (float)random_below(&random, 1 << 24) * 0x1p-24F : 0;
+        defined[i] = weights[i] =
+            random_below(&random, 4) ? (float)random_below(&random, 1 << 24) * 0x1p-24F : 0;
     define_scan(defined, count);
     return count;
 }
@@ -106,7 +114,8 @@ static void every_algorithm_gives_the_defined_bits(void **state)
 {
     static const char *const wishes[] = {
         "", "algorithm=chained,parallel=1,vector_width=2,chunk=4096", "algorithm=single_pass",
-        "algorithm=reduce_then_scan,skeleton=tile", "algorithm=reduce_then_scan,skeleton=walk,vector_width=16"};
+        "algorithm=reduce_then_scan,skeleton=tile",
+        "algorithm=reduce_then_scan,skeleton=walk,vector_width=16"};
     size_t count = make_weights();
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {
         pscan_plan *plan = plan_if_possible("inclusive:sum:f32", wishes[i], SHAPE_FLAT);
@@ -141,7 +150,8 @@ static void a_line_has_the_bits_it_has_alone(void **state)
         size_t line_step = down ? 1 : count, step = down ? 3 : 1;
         for (size_t i = 0; i < 3 * count; i++)
             matrix[i / count * line_step + i % count * step] = weights[i % count];
-        enqueue_on(plan, (pscan_args){.outer = down ? 1 : 3, .count = count, .inner = step}, matrix, got);
+        enqueue_on(plan, (pscan_args){.outer = down ? 1 : 3, .count = count, .inner = step}, matrix,
+                   got);
         for (size_t i = 0; i < 3 * count; i++)
             assert_true(got[i / count * line_step + i % count * step] == defined[i % count]);
     }
@@ -182,9 +192,11 @@ static void segments_mean_what_they_say(void **state)
 static void one_to_eight_under_every_algorithm(void **state)
 {
     static const char *const wishes[] = {
-        "algorithm=chained",      "algorithm=reduce_then_scan", "algorithm=hierarchical",
-        "algorithm=global_sweep", "algorithm=serial",           "algorithm=single_pass,tile_scan=lanes",
-        "tile_scan=blelloch",     "tile_scan=kogge_stone",      "tile_scan=sklansky"};
+        "algorithm=chained",      "algorithm=reduce_then_scan",
+        "algorithm=hierarchical", "algorithm=global_sweep",
+        "algorithm=serial",       "algorithm=single_pass,tile_scan=lanes",
+        "tile_scan=blelloch",     "tile_scan=kogge_stone",
+        "tile_scan=sklansky"};
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {
         int32_t output[8] = {0};
         pscan_plan *plan = plan_if_possible("exclusive:sum:i32", wishes[i], SHAPE_FLAT);
@@ -202,16 +214,23 @@ static void counts_pass_2_to_the_32(void **state)
     const uint8_t one = 1;
     uint8_t tail[100];
     uint64_t sum = 0;
-    if (setting("TEST_LIMIT", 0) || ps->info.max_buffer_bytes < count || ps->info.memory_bytes < 3 * count)
+    if (setting("TEST_LIMIT", 0) || ps->info.max_buffer_bytes < count ||
+        ps->info.memory_bytes < 3 * count)
         skip();
     pscan_array array = {buffer_with(NULL, count), 0}, result = {buffer_with(NULL, sizeof sum), 0};
-    pscan_plan *scan = plan_named("inclusive:sum:u8", NULL), *reduce = plan_named("reduce:sum:u8:u64", NULL);
+    pscan_plan *scan = plan_named("inclusive:sum:u8", NULL),
+               *reduce = plan_named("reduce:sum:u8:u64", NULL);
     assert_ok(OPENCL(clEnqueueFillBuffer, queue, array.buffer, &one, 1, 0, count, 0, NULL, NULL));
-    assert_ok(pscan_enqueue(scan, queue, &(pscan_args){.count = count, .input = array, .output = array}, 0, NULL, NULL));
-    assert_ok(pscan_enqueue(reduce, queue, &(pscan_args){.count = count, .input = array, .output = result}, 0, NULL, NULL));
+    assert_ok(pscan_enqueue(scan, queue,
+                            &(pscan_args){.count = count, .input = array, .output = array}, 0, NULL,
+                            NULL));
+    assert_ok(pscan_enqueue(reduce, queue,
+                            &(pscan_args){.count = count, .input = array, .output = result}, 0,
+                            NULL, NULL));
     read_buffer(result.buffer, &sum, sizeof sum);
     assert_true(sum == (UINT64_C(1) << 24) * (255 * 256 / 2) + 77 * 78 / 2);
-    assert_ok(OPENCL(clEnqueueReadBuffer, queue, array.buffer, CL_TRUE, count - 100, 100, tail, 0, NULL, NULL));
+    assert_ok(OPENCL(clEnqueueReadBuffer, queue, array.buffer, CL_TRUE, count - 100, 100, tail, 0,
+                     NULL, NULL));
     for (size_t i = 0; i < 100; i++)
         assert_int_equal(tail[i], (uint8_t)(count - 99 + i));
     release_buffer(&array.buffer);

@@ -30,7 +30,8 @@ static void check_defaults(void)
         pscan_plan *plan = plan_named(cases[i].problem, NULL);
         dimensions size = cases[i].size;
         size.count = within_limit(size.count);
-        check_call(plan, NULL, (workload_options){size, .init = INIT_DEVICE, .total = true, .offsets = true});
+        check_call(plan, NULL,
+                   (workload_options){size, .init = INIT_DEVICE, .total = true, .offsets = true});
         pscan_plan_destroy(plan);
     }
 }
@@ -58,8 +59,9 @@ static void no_f64(void **state)
 {
     pscan_plan *plan;
     ps->info.limits.f64 = false;
-    assert_refused(pscan_plan_create(ps, &(pscan_problem){.input = PSCAN_F32, .output = PSCAN_F64}, &plan),
-                   PSCAN_ERROR_UNSUPPORTED, "cl_khr_fp64");
+    assert_refused(
+        pscan_plan_create(ps, &(pscan_problem){.input = PSCAN_F32, .output = PSCAN_F64}, &plan),
+        PSCAN_ERROR_UNSUPPORTED, "cl_khr_fp64");
     plan = plan_named("inclusive:max:f16:i64:keys=f64", NULL);
     check_call(plan, NULL, (workload_options){.size = {1, within_limit(5000), 1, 0}});
     pscan_plan_destroy(plan);

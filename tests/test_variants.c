@@ -60,13 +60,19 @@ static void check_boundaries(pscan_plan *plan, const char *variant, uint64_t *ra
     uint64_t tile = MAX(setting_of(variant, "chunk"), items * setting_of(variant, "block_size"));
     uint64_t leaf = radix ? items : tile;
     radix = radix ? radix : 16;
-    const uint64_t boundaries[] = {1,        setting_of(variant, "vector_width"),
-                                   items,    items * 32,
-                                   tile,     tile * 2,
-                                   tile * 3, leaf * (radix + 1),
-                                   tile * 32, tile * 33,
+    const uint64_t boundaries[] = {1,
+                                   setting_of(variant, "vector_width"),
+                                   items,
+                                   items * 32,
+                                   tile,
+                                   tile * 2,
+                                   tile * 3,
+                                   leaf * (radix + 1),
+                                   tile * 32,
+                                   tile * 33,
                                    leaf * (radix * radix + 1),
-                                   tile * 1025, tile * tile};
+                                   tile * 1025,
+                                   tile * tile};
     for (size_t i = 0; i < COUNT_OF(boundaries); i++) {
         if (boundaries[i] > within_limit(600000))
             continue;
@@ -87,7 +93,9 @@ static void check_algorithm(const char *algorithm, const char *const *problems)
     unsigned built = 0, exhausted = 0, problem_count = 0;
     while (problems[problem_count])
         problem_count++;
-    for (unsigned turn = 0; (exhausted < problem_count || (built && built < 4)) && built < setting("TEST_VARIANTS", 1000); turn++) {
+    for (unsigned turn = 0; (exhausted < problem_count || (built && built < 4)) &&
+                            built < setting("TEST_VARIANTS", 1000);
+         turn++) {
         const char *name = problems[turn % problem_count];
         pscan_problem problem;
         variant_list list;

@@ -46,7 +46,8 @@ static void check_late_start(pscan_plan *plan, uint32_t ticket, uint64_t tile, b
                      sizeof ticket, &ticket, 0, NULL, NULL));
     assert_ok(pscan_enqueue(plan, queue, &w.args, 0, NULL, NULL));
     read_buffer(w.args.output.buffer, got, count * bytes);
-    assert_memory_equal(got + first, w.arrays[ARRAY_OUTPUT].expected + first, count * bytes - first);
+    assert_memory_equal(got + first, w.arrays[ARRAY_OUTPUT].expected + first,
+                        count * bytes - first);
     scratch_discard(&plan->pool, plan->pool);
     test_free(got);
     workload_free(&w);
@@ -73,7 +74,8 @@ static void carries_reach_far_back(void **state)
 
 static void epochs_wrap_around(void **state)
 {
-    pscan_plan *plan = plan_if_possible("inclusive:sum:u32", one_launch[ps->info.limits.is_gpu], SHAPE_FLAT);
+    pscan_plan *plan =
+        plan_if_possible("inclusive:sum:u32", one_launch[ps->info.limits.is_gpu], SHAPE_FLAT);
     if (!plan)
         skip();
     /* The first call leaves words of epoch 1, which the call after the wrap must not believe. */

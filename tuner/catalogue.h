@@ -6,6 +6,7 @@
 
 /* Calls add with each name, the most used first, until it fails. Some names repeat, and some have
  * no meaning. */
-pscan_status catalogue_each(bool all, pscan_status (*add)(void *data, const char *name), void *data);
+pscan_status catalogue_each(bool all, pscan_status (*add)(void *data, const char *name),
+                            void *data);
 
 #endif

@@ -15,7 +15,8 @@ pscan_status ceiling_open(ceiling *c, pscan_context *ps, cl_command_queue queue)
     cl_int code;
     *c = (ceiling){.ps = ps, .queue = queue};
     pthread_mutex_lock(&ps->build_lock);
-    pscan_status status = context_program(ps, embedded_find("templates/ceiling.cl")->text, &program);
+    pscan_status status =
+        context_program(ps, embedded_find("templates/ceiling.cl")->text, &program);
     pthread_mutex_unlock(&ps->build_lock);
     TRY(status);
     c->kernel =

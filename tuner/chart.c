@@ -38,8 +38,10 @@ static double grid_step(const db_winner *winners, size_t count)
 
 static double x_of(const db_winner *winners, size_t count, size_t i)
 {
-    double first = log((double)winners[0].key.count), last = log((double)winners[count - 1].key.count);
-    double share = last > first ? (log((double)winners[i].key.count) - first) / (last - first) : 0.5;
+    double first = log((double)winners[0].key.count),
+           last = log((double)winners[count - 1].key.count);
+    double share =
+        last > first ? (log((double)winners[i].key.count) - first) / (last - first) : 0.5;
     return LEFT + 14 + share * (RIGHT - LEFT - 28);
 }
 
@@ -48,14 +50,17 @@ static double y_of(double value, double step)
     return BOTTOM - value / (step * GRID_LINES) * (BOTTOM - TOP);
 }
 
-static void write_series(FILE *page, const db_winner *winners, size_t count, int series, double step)
+static void write_series(FILE *page, const db_winner *winners, size_t count, int series,
+                         double step)
 {
     int legend = LEFT + 170 + series * 96;
-    fprintf(page, "<g class='%s'><path d='M%d 12h22'/><text x='%d' y='16'>%s</text><polyline points='",
+    fprintf(page,
+            "<g class='%s'><path d='M%d 12h22'/><text x='%d' y='16'>%s</text><polyline points='",
             series_names[series], legend, legend + 27, series_names[series]);
     for (size_t i = 0; i < count; i++)
         if (speed(&winners[i], series) > 0)
-            fprintf(page, "%.1f,%.1f ", x_of(winners, count, i), y_of(speed(&winners[i], series), step));
+            fprintf(page, "%.1f,%.1f ", x_of(winners, count, i),
+                    y_of(speed(&winners[i], series), step));
     fputs("'/>", page);
     for (size_t i = 0; i < count; i++)
         if (speed(&winners[i], series) > 0)
@@ -68,16 +73,19 @@ static void write_series(FILE *page, const db_winner *winners, size_t count, int
 void chart_write(FILE *page, const db_winner *winners, size_t count)
 {
     double step = grid_step(winners, count);
-    fprintf(page, "<svg viewBox='0 0 510 270' role='img' aria-label='Speed against size'>"
-                  "<text x='8' y='16'>GB/s</text><text x='%d' y='266' class='middle'>elements</text>\n",
+    fprintf(page,
+            "<svg viewBox='0 0 510 270' role='img' aria-label='Speed against size'>"
+            "<text x='8' y='16'>GB/s</text><text x='%d' y='266' class='middle'>elements</text>\n",
             (LEFT + RIGHT) / 2);
     for (int line = 0; line <= GRID_LINES; line++) {
         double y = y_of(line * step, step);
-        fprintf(page, "<path class='grid' d='M%d %.1fH%d'/><text x='%d' y='%.1f' class='end'>%g</text>",
+        fprintf(page,
+                "<path class='grid' d='M%d %.1fH%d'/><text x='%d' y='%.1f' class='end'>%g</text>",
                 LEFT, y, RIGHT, LEFT - 6, y + 4, line * step);
     }
     for (size_t i = 0; i < count; i++) {
-        fprintf(page, "<text x='%.1f' y='%d' class='middle'>", x_of(winners, count, i), BOTTOM + 18);
+        fprintf(page, "<text x='%.1f' y='%d' class='middle'>", x_of(winners, count, i),
+                BOTTOM + 18);
         write_count(page, winners[i].key.count);
         fputs("</text>", page);
     }

@@ -72,7 +72,8 @@ void field_enter(field *f, unsigned size_class)
     snprintf(s->progress.task, sizeof s->progress.task, "%s %s %" PRIu64, key.problem, key.shape,
              key.count);
     if (!f->status)
-        f->status = db_status(&s->db, db_each_trial(&s->db, &s->device.identity, &key, resume_trial, f));
+        f->status =
+            db_status(&s->db, db_each_trial(&s->db, &s->device.identity, &key, resume_trial, f));
 }
 
 static void record(field *f, const db_trial *trials, size_t count)
@@ -80,7 +81,8 @@ static void record(field *f, const db_trial *trials, size_t count)
     session *s = f->s;
     db_case key = job_case(f->job, f->size_class);
     if (!f->status && count)
-        f->status = db_status(&s->db, db_put_trials(&s->db, &s->device.identity, &key, trials, count));
+        f->status =
+            db_status(&s->db, db_put_trials(&s->db, &s->device.identity, &key, trials, count));
 }
 
 void field_record_times(field *f, candidate *const *entrants, const double *times, size_t count)

@@ -67,7 +67,8 @@ static size_t pick_winner(const finalists *list, const double *times)
     size_t best = list->first_eligible;
     bool must_beat_default = list->has_standard && !list->first_eligible;
     for (size_t i = best + 1; i < list->count; i++)
-        if (list->costs[i] < list->costs[best] && (!must_beat_default || times[i] < MARGIN * times[0]))
+        if (list->costs[i] < list->costs[best] &&
+            (!must_beat_default || times[i] < MARGIN * times[0]))
             best = i;
     return best;
 }

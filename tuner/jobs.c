@@ -30,7 +30,7 @@ static unsigned classes_with_room(const session *s, const pscan_problem *p)
     unsigned classes = 1;
     for (unsigned k = 1; k + 1 < SIZE_CLASS_COUNT; k++) {
         uint64_t bytes = size_class_elements(p, k) * widest;
-        if (bytes > room)
+        if (bytes > room || k > size_class_of(p, s->options->largest))
             break;
         classes |= 1U << k;
         if (k >= FIRST_LARGE_CLASS && bytes + widest > enough)

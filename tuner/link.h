@@ -9,8 +9,8 @@
 typedef struct {
     unsigned device;
     const char *source_path;
-    double patience;  /* seconds for one request */
-    double stop_time; /* on seconds_now's clock: nothing runs past this */
+    double patience;          /* seconds for one request */
+    double stop_time;         /* on seconds_now's clock: nothing runs past this */
     void (*tick)(void *data); /* called while waiting */
     void *data;
     pid_t pid; /* 0 while there is no worker */

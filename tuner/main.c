@@ -4,8 +4,9 @@
 #include "tuner/session.h"
 #include "tuner/table.h"
 
+#include <ctype.h>
 #include <getopt.h>
-#include <math.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ static const char usage[] =
     "  --all               tune every built-in kind, operator, type and layout\n"
     "  --source FILE       OpenCL C for the custom type, operator or hooks of --problem\n"
     "  --algorithm NAME    try only this algorithm or tile_scan\n"
+    "  --largest ELEMENTS  leave out the size classes above this\n"
     "  --budget SECONDS    end within this time (default: 170 on a CPU, 110 on a GPU)\n"
     "  --exhaustive        time every variant instead of searching\n"
     "  --force             start over instead of resuming\n"
@@ -55,8 +57,10 @@ static pscan_status list_devices(void)
         device_info d;
         TRY(device_describe(devices[i], &d));
         printf("%u  %s  %s (%s, driver %s, %u compute units, %.1f GiB)\n", i,
-               d.limits.is_gpu ? "GPU" : d.limits.is_cpu ? "CPU" : "other", d.identity.name,
-               d.identity.platform, d.identity.driver, d.identity.compute_units,
+               d.limits.is_gpu   ? "GPU"
+               : d.limits.is_cpu ? "CPU"
+                                 : "other",
+               d.identity.name, d.identity.platform, d.identity.driver, d.identity.compute_units,
                (double)d.memory_bytes / (1 << 30));
     }
     return PSCAN_OK;
@@ -105,28 +109,46 @@ static pscan_status run(const command *c)
     return presents ? present(c) : PSCAN_OK;
 }
 
-static pscan_status parse_number(const char *option, const char *text, bool whole, double *number)
+static pscan_status parse_seconds(const char *option, double *seconds)
 {
     char *end;
-    *number = strtod(text, &end);
-    bool valid = whole ? *number >= 0 && *number == floor(*number) : *number > 0;
-    if (end == text || *end || !valid || *number > 1e7)
-        return fail(PSCAN_ERROR_ARGUMENT, "--%s: '%s' is not %s", option, text,
-                    whole ? "a number from pscan-tune --list" : "a positive number of seconds");
+    *seconds = strtod(optarg, &end);
+    if (*end || !(*seconds > 0 && *seconds <= 1e7))
+        return fail(PSCAN_ERROR_ARGUMENT, "--%s: '%s' is not a positive number of seconds", option,
+                    optarg);
+    return PSCAN_OK;
+}
+
+static pscan_status parse_whole(const char *option, uint64_t most, uint64_t *number)
+{
+    char *end;
+    *number = strtoull(optarg, &end, 10);
+    if (!isdigit((unsigned char)*optarg) || *end || *number > most)
+        return fail(PSCAN_ERROR_ARGUMENT, "--%s: '%s' is not a whole number up to %" PRIu64, option,
+                    optarg, most);
     return PSCAN_OK;
 }
 
 /* The options in lower case are about tuning. */
-static const struct option known[] = {
-    {"device", required_argument, NULL, 'D'}, {"problem", required_argument, NULL, 'p'},
-    {"all", no_argument, NULL, 'a'},          {"source", required_argument, NULL, 's'},
-    {"algorithm", required_argument, NULL, 'g'}, {"budget", required_argument, NULL, 'b'},
-    {"exhaustive", no_argument, NULL, 'e'},   {"force", no_argument, NULL, 'f'},
-    {"deadline", required_argument, NULL, 't'}, {"db", required_argument, NULL, 'B'},
-    {"system", no_argument, NULL, 'Y'},       {"list", no_argument, NULL, 'L'},
-    {"show", no_argument, NULL, 'S'},         {"report", required_argument, NULL, 'R'},
-    {"merge", required_argument, NULL, 'M'},  {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},      {0}};
+static const struct option known[] = {{"device", required_argument, NULL, 'D'},
+                                      {"problem", required_argument, NULL, 'p'},
+                                      {"all", no_argument, NULL, 'a'},
+                                      {"source", required_argument, NULL, 's'},
+                                      {"algorithm", required_argument, NULL, 'g'},
+                                      {"budget", required_argument, NULL, 'b'},
+                                      {"exhaustive", no_argument, NULL, 'e'},
+                                      {"force", no_argument, NULL, 'f'},
+                                      {"deadline", required_argument, NULL, 't'},
+                                      {"db", required_argument, NULL, 'B'},
+                                      {"system", no_argument, NULL, 'Y'},
+                                      {"list", no_argument, NULL, 'L'},
+                                      {"show", no_argument, NULL, 'S'},
+                                      {"report", required_argument, NULL, 'R'},
+                                      {"merge", required_argument, NULL, 'M'},
+                                      {"help", no_argument, NULL, 'h'},
+                                      {"version", no_argument, NULL, 'V'},
+                                      {"largest", required_argument, NULL, 'l'},
+                                      {0}};
 
 static pscan_status take_once(const char **slot, const char *option)
 {
@@ -139,7 +161,7 @@ static pscan_status take_once(const char **slot, const char *option)
 static pscan_status take_option(command *c, int key, const char *name)
 {
     tune_options *t = &c->tune;
-    double device;
+    uint64_t device;
     c->tuning_was_asked_for |= key >= 'a';
     t->all |= key == 'a';
     t->exhaustive |= key == 'e';
@@ -149,7 +171,7 @@ static pscan_status take_option(command *c, int key, const char *name)
     c->show |= key == 'S';
     switch (key) {
     case 'D':
-        TRY(parse_number(name, optarg, true, &device));
+        TRY(parse_whole(name, UINT_MAX, &device));
         t->device = (unsigned)device;
         return PSCAN_OK;
     case 'p':
@@ -157,7 +179,9 @@ static pscan_status take_option(command *c, int key, const char *name)
         return PSCAN_OK;
     case 'b':
     case 't':
-        return parse_number(name, optarg, false, key == 'b' ? &t->budget : &t->deadline);
+        return parse_seconds(name, key == 'b' ? &t->budget : &t->deadline);
+    case 'l':
+        return parse_whole(name, MAX_ELEMENTS, &t->largest);
     case 's':
     case 'g':
         return take_once(key == 's' ? &t->source_path : &t->algorithm, name);
@@ -226,7 +250,9 @@ int main(int argc, char **argv)
 {
     if (argc > 2 && strcmp(argv[1], WORKER_OPTION) == 0)
         return worker_main((unsigned)strtoul(argv[2], NULL, 10), argv[3]);
-    command c = {.tune = {.problems = calloc((size_t)argc, sizeof(char *)), .deadline = 30}};
+    command c = {.tune = {.problems = calloc((size_t)argc, sizeof(char *)),
+                          .deadline = 30,
+                          .largest = MAX_ELEMENTS}};
     int status = c.tune.problems ? run_command(&c, argc, argv) : EXIT_FAILURE;
     free(c.tune.problems);
     return status;

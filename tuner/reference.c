@@ -173,8 +173,9 @@ static void write_total(const job *j, size_t index, number x)
 static size_t offset_at(const job *j, size_t segment)
 {
     const reference_call *call = j->call;
-    return MIN(number_read(call->arrays[ARRAY_SEGMENTS], call->problem->segment_type, segment).integer,
-               j->count);
+    return MIN(
+        number_read(call->arrays[ARRAY_SEGMENTS], call->problem->segment_type, segment).integer,
+        j->count);
 }
 
 /* Whether flags or keys put a boundary between elements i - 1 and i. */

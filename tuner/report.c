@@ -19,12 +19,16 @@ static const char head[] =
     "text-align:left;vertical-align:top}.number{text-align:right;white-space:nowrap}\n"
     ".bar{width:30%}.bar i{display:block;height:12px;margin-top:3px;background:var(--tuned)}\n"
     "nav a{margin-right:1em;white-space:nowrap}a{color:var(--tuned)}\n"
-    "svg{width:100%}svg text{font-size:12px;fill:CanvasText;stroke:none}.grid{stroke:var(--faint)}\n"
-    ".middle{text-anchor:middle}.end{text-anchor:end}g{stroke:currentColor;stroke-width:2;fill:none}\n"
-    "circle{fill:currentColor;stroke:none}.tuned{color:var(--tuned)}.default{color:var(--default)}\n"
+    "svg{width:100%}svg "
+    "text{font-size:12px;fill:CanvasText;stroke:none}.grid{stroke:var(--faint)}\n"
+    ".middle{text-anchor:middle}.end{text-anchor:end}g{stroke:currentColor;stroke-width:2;fill:"
+    "none}\n"
+    "circle{fill:currentColor;stroke:none}.tuned{color:var(--tuned)}.default{color:var(--default)}"
+    "\n"
     ".copy{color:var(--copy);stroke-dasharray:5 4}\n"
     "</style><h1>pscan tuning report</h1>\n"
-    "<p>GB/s counts each byte read or written once. <em>Copy</em> is the device's fastest plain copy "
+    "<p>GB/s counts each byte read or written once. <em>Copy</em> is the device's fastest plain "
+    "copy "
     "of as many bytes, or a read-only pass for reductions, timed in the same race.</p>\n";
 
 typedef struct {
@@ -113,8 +117,10 @@ static void write_winners(FILE *page, const db_winner *winners, size_t count)
     for (const db_winner *w = winners; w < winners + count; w++) {
         fputs("<tr><td class='number'>", page);
         write_count(page, w->key.count);
-        fprintf(page, "<td class='number'>%.1f<td class='number'>%.0f%%<td class='number'>%.2f&times;<td>",
-                gbps(w->bytes, w->time), 100 * w->copy_time / w->time, w->default_time / w->time);
+        fprintf(
+            page,
+            "<td class='number'>%.1f<td class='number'>%.0f%%<td class='number'>%.2f&times;<td>",
+            gbps(w->bytes, w->time), 100 * w->copy_time / w->time, w->default_time / w->time);
         write_text(page, w->variant);
     }
     fputs("</table></details>\n", page);
@@ -184,7 +190,8 @@ static bool is_database(const char *path)
     char start[sizeof magic] = "";
     struct stat status;
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    bool matches = file && fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
+    bool matches =
+        file && fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
     if (file)
         fclose(file);
     return matches;
@@ -195,7 +202,8 @@ pscan_status report_write(db_file *db, const char *path)
     char *text = NULL;
     size_t length;
     if (is_database(path))
-        return fail(PSCAN_ERROR_ARGUMENT, "%s: is a database, which the report would overwrite", path);
+        return fail(PSCAN_ERROR_ARGUMENT, "%s: is a database, which the report would overwrite",
+                    path);
     reporter r = {.db = db, .page = open_memstream(&text, &length)};
     if (!r.page)
         return fail_no_memory();

@@ -55,7 +55,8 @@ static number plain_value(const sampler *s, size_t i, uint64_t bits)
     if (real && p->op == PSCAN_PRODUCT)
         return real_number(1 + (unit_interval(bits) - 0.5) / 512);
     if (real)
-        return real_number(s->multiplies ? 1 - unit_interval(bits) / 8 : unit_interval(bits) - 0.45);
+        return real_number(s->multiplies ? 1 - unit_interval(bits) / 8
+                                         : unit_interval(bits) - 0.45);
     if (p->op == PSCAN_AND || p->op == PSCAN_OR) { /* rare single bits, or all would soon be set */
         uint64_t bit = (bits >> 8) % (s->count / 48 + 2) ? 0 : UINT64_C(1) << bits % 64;
         return integer_number(p->op == PSCAN_OR ? bit : ~bit);
@@ -146,8 +147,10 @@ uint64_t sample_segments(const pscan_problem *problem, segment_lengths lengths, 
         return 0;
     }
     margin = problem->layout == PSCAN_BY_OFFSETS ? MIN(margin, count / 2) : 0;
-    uint64_t segments = 0, key = seed, fewest = lengths == LENGTHS_GIANT ? MIN(count / 4, 1000000) : 2;
-    for (size_t begin = margin, last = count - margin; begin < last || segments < fewest; segments++) {
+    uint64_t segments = 0, key = seed,
+             fewest = lengths == LENGTHS_GIANT ? MIN(count / 4, 1000000) : 2;
+    for (size_t begin = margin, last = count - margin; begin < last || segments < fewest;
+         segments++) {
         uint64_t length = next_length(lengths, segments, count, &seed);
         size_t end = MIN(begin + length, last);
         if (array)

@@ -161,7 +161,8 @@ static void scout(searcher *h, double end_time)
             continue;
         if (starts[i]->score < 1.5 * best->score)
             add_seed(h, starts[i]);
-        else if (starts[i]->score > HOPELESS_RATIO * best->score && s->hopeless_count < MAX_FAMILIES)
+        else if (starts[i]->score > HOPELESS_RATIO * best->score &&
+                 s->hopeless_count < MAX_FAMILIES)
             s->hopeless[s->hopeless_count++] = family_of(f->job, starts[i]->variant);
     }
     free(starts);
@@ -176,7 +177,8 @@ static candidate *neighbours_winner(field *f)
     for (size_t i = 0; i < f->s->stored.count; i++) {
         const db_winner *w = &f->s->stored.items[i];
         const char *ours = strchr(j->name, ':'), *theirs = strchr(w->key.problem, ':');
-        bool both_scan = (j->problem.kind <= PSCAN_EXCLUSIVE) == (strstr(w->key.problem, "clusive:") != NULL);
+        bool both_scan =
+            (j->problem.kind <= PSCAN_EXCLUSIVE) == (strstr(w->key.problem, "clusive:") != NULL);
         size_t alike = 1;
         if (!theirs || !both_scan || w->restricted || shape_named(w->key.shape) != j->shape ||
             w->key.count != job_case(j, f->size_class).count)
@@ -207,7 +209,8 @@ static void tune_class(searcher *h, unsigned size_class, double end_time)
     try_some(f, &first, 1, s->link.stop_time);
     if (is_allowed(f, borrowed))
         try_some(f, &borrowed, 1, search_end);
-    while (try_some(f, h->seeds, h->seed_count, field_best(f, NULL, 0) ? search_end : s->link.stop_time))
+    while (try_some(f, h->seeds, h->seed_count,
+                    field_best(f, NULL, 0) ? search_end : s->link.stop_time))
         continue;
     if (o->exhaustive)
         try_everything(f, search_end);
@@ -216,8 +219,9 @@ static void tune_class(searcher *h, unsigned size_class, double end_time)
     const db_winner *stored = winner_list_find(&s->stored, job_case(f->job, size_class));
     bool defends = stored && !stored->restricted && !o->force;
     double start = seconds_now();
-    candidate *winner = run_final(f, default_of(f, NULL),
-                                  defends ? field_candidate(f, stored->variant) : NULL, final_seconds);
+    candidate *winner =
+        run_final(f, default_of(f, NULL), defends ? field_candidate(f, stored->variant) : NULL,
+                  final_seconds);
     h->final_seconds = seconds_now() - start;
     if (winner)
         h->job->untuned &= ~(1U << size_class);

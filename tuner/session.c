@@ -23,7 +23,8 @@ static pscan_status wait_for_device(session *s, int *lock)
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "pscan-tune/%d",
              s->device.limits.is_cpu ? -1 : (int)s->options->device);
     *lock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    for (bool told = false; bind(*lock, (struct sockaddr *)&address, sizeof address) != 0; told = true) {
+    for (bool told = false; bind(*lock, (struct sockaddr *)&address, sizeof address) != 0;
+         told = true) {
         if (errno != EADDRINUSE)
             return fail(PSCAN_ERROR_OPENCL, "cannot lock the device: %s", strerror(errno));
         if (!told)
@@ -93,7 +94,8 @@ static pscan_status measure_copy(session *s)
         if (s->stopped)
             return PSCAN_OK;
         if (result)
-            return fail(PSCAN_ERROR_OPENCL, "the device cannot run a plain copy: %s", answer.message);
+            return fail(PSCAN_ERROR_OPENCL, "the device cannot run a plain copy: %s",
+                        answer.message);
         s->copy_gbps = gbps(answer.bytes, answer.copy_time);
     }
     progress_say(&s->progress, "Its best copy runs at %.1f GB/s.", s->copy_gbps);

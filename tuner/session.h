@@ -14,6 +14,7 @@ typedef struct {
     size_t problem_count;
     double budget; /* seconds; 0 for the default */
     double deadline;
+    uint64_t largest; /* elements */
     bool all, force, exhaustive;
 } tune_options;
 

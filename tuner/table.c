@@ -16,8 +16,8 @@ static void print_variant(const char *variant)
 
 void table_print(const db_winner *winners, size_t count)
 {
-    printf("\n%s (%s)\n%11s %9s %8s %7s  %s\n", winners->key.problem, winners->key.shape, "elements",
-           "GB/s", "of copy", "gain", "winner");
+    printf("\n%s (%s)\n%11s %9s %8s %7s  %s\n", winners->key.problem, winners->key.shape,
+           "elements", "GB/s", "of copy", "gain", "winner");
     for (const db_winner *w = winners; w < winners + count; w++) {
         printf("%11" PRIu64 " %9.1f %7.0f%% ", w->key.count, gbps(w->bytes, w->time),
                100 * w->copy_time / w->time);

@@ -102,7 +102,8 @@ static pscan_status plan_for(worker *k, const char *variant, pscan_plan **plan)
     return PSCAN_OK;
 }
 
-static pscan_status verify(worker *k, const char *variant, workload *calls, size_t count, reply *out)
+static pscan_status verify(worker *k, const char *variant, workload *calls, size_t count,
+                           reply *out)
 {
     pscan_plan *plan;
     bool wrong = false;
@@ -163,8 +164,10 @@ static pscan_status run_race(worker *k, const request *r, workload *w, reply *ou
     for (unsigned i = 0; i < r->variant_count; i++) {
         contenders[i].w = w;
         TRY(plan_for(k, r->variants[i], &contenders[i].plan));
-        runners[i] = (runner){
-            .call = enqueue_contender, .data = &contenders[i], .wait = finish_queue, .on = k->queue};
+        runners[i] = (runner){.call = enqueue_contender,
+                              .data = &contenders[i],
+                              .wait = finish_queue,
+                              .on = k->queue};
     }
     out->bytes = workload_traffic(w);
     if (is_final)

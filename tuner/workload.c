@@ -112,7 +112,8 @@ static void settle_options(workload *w)
 {
     const pscan_problem *p = w->problem;
     workload_options *o = &w->options;
-    o->in_place &= p->kind <= PSCAN_EXCLUSIVE && type_bytes(p, p->input) == type_bytes(p, p->output);
+    o->in_place &=
+        p->kind <= PSCAN_EXCLUSIVE && type_bytes(p, p->input) == type_bytes(p, p->output);
     if (p->kind == PSCAN_SELECT)
         o->init = INIT_NONE;
     if (p->layout == PSCAN_AXIS) {

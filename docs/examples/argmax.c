@@ -4,7 +4,8 @@
 static const char source[] =
     "typedef struct { float value; uint position; } pscan_value;\n"
     "pscan_value pscan_identity(void) { return (pscan_value){-INFINITY, 0}; }\n"
-    "pscan_value pscan_combine(pscan_value a, pscan_value b) { return b.value > a.value ? b : a; }\n"
+    "pscan_value pscan_combine(pscan_value a, pscan_value b) { return b.value > a.value ? b : a; "
+    "}\n"
     "pscan_value pscan_load(float x, ulong i, pscan_env e) { return (pscan_value){x, i}; }\n"
     "uint pscan_store(pscan_value best, ulong i, pscan_env e) { return best.position; }\n";
 
@@ -19,7 +20,8 @@ int main(void)
                                                 .source = source,
                                                 .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
                                                 .value_size = 8});
-    pscan_args args = {.count = COUNT(x), .input = on_device(x, sizeof x), .output = on_device(NULL, sizeof x)};
+    pscan_args args = {
+        .count = COUNT(x), .input = on_device(x, sizeof x), .output = on_device(NULL, sizeof x)};
     enqueue(plan, args);
     print_ints("argmax", args.output, COUNT(x));
 }

@@ -27,7 +27,8 @@ static uint32_t on_the_device(void)
 
 static uint32_t with_the_transfer(void)
 {
-    check_opencl(clEnqueueWriteBuffer(queue, args.input.buffer, CL_FALSE, 0, sizeof x, x, 0, NULL, NULL));
+    check_opencl(
+        clEnqueueWriteBuffer(queue, args.input.buffer, CL_FALSE, 0, sizeof x, x, 0, NULL, NULL));
     return on_the_device();
 }
 
@@ -49,7 +50,8 @@ int main(void)
         x[i] = i % 4;
     start();
     plan = plan_for((pscan_problem){.kind = PSCAN_REDUCE, .input = PSCAN_U32});
-    args = (pscan_args){.count = LENGTH, .input = on_device(x, sizeof x), .output = on_device(NULL, 4)};
+    args = (pscan_args){
+        .count = LENGTH, .input = on_device(x, sizeof x), .output = on_device(NULL, 4)};
     report("the first call", on_the_device, 1);
     report("a loop", by_loop, RUNS);
     report("already on the device", on_the_device, RUNS);

@@ -63,7 +63,8 @@ static inline void enqueue(pscan_plan *plan, pscan_args args)
 static inline pscan_array on_device(const void *data, size_t bytes)
 {
     cl_int code;
-    cl_mem buffer = clCreateBuffer(context, data ? CL_MEM_COPY_HOST_PTR : 0, bytes, (void *)data, &code);
+    cl_mem buffer =
+        clCreateBuffer(context, data ? CL_MEM_COPY_HOST_PTR : 0, bytes, (void *)data, &code);
     check_opencl(code);
     return (pscan_array){buffer, 0};
 }

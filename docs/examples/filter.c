@@ -21,7 +21,8 @@ int main(void)
                                  .extra = &(pscan_extra){sizeof threshold, &threshold},
                                  .extra_count = 1});
     enqueue(plan_for((pscan_problem){.kind = PSCAN_REDUCE, .input = PSCAN_F32}),
-            (pscan_args){.count = COUNT(readings), .device_count = how_many, .input = kept, .output = sum});
+            (pscan_args){
+                .count = COUNT(readings), .device_count = how_many, .input = kept, .output = sum});
 
     print_floats("kept", kept, fetch_count(how_many));
     print_floats("sum", sum, 1);

@@ -20,7 +20,8 @@ int main(void)
         .input = PSCAN_U32,
         .source = source,
         .hooks = PSCAN_HOOK_LOAD,
-        .parameters = "global const uint *keys; global uint *sorted; global const uint *zeros; uint bit;"};
+        .parameters =
+            "global const uint *keys; global uint *sorted; global const uint *zeros; uint bit;"};
     pscan_plan *count = plan_for(problem);
     problem.kind = PSCAN_EXCLUSIVE;
     problem.hooks |= PSCAN_HOOK_STORE;
@@ -34,7 +35,8 @@ int main(void)
                                      {sizeof(cl_mem), &sorted.buffer},
                                      {sizeof(cl_mem), &zeros.buffer},
                                      {sizeof bit, &bit}};
-        pscan_args args = {.count = COUNT(unsorted), .input = keys, .extra = extra, .extra_count = 4};
+        pscan_args args = {
+            .count = COUNT(unsorted), .input = keys, .extra = extra, .extra_count = 4};
         args.output = zeros;
         enqueue(count, args);
         args.output.buffer = NULL;

@@ -8,8 +8,8 @@ int main(void)
     enum { DRAWS = 10 };
     float cdf[COUNT(weights)], total;
     start();
-    check(pscan_run(plan_for((pscan_problem){.input = PSCAN_F32}), weights, cdf, COUNT(weights), NULL,
-                    &total));
+    check(pscan_run(plan_for((pscan_problem){.input = PSCAN_F32}), weights, cdf, COUNT(weights),
+                    NULL, &total));
 
     printf("drawn:");
     size_t index = 0;

@@ -12,7 +12,8 @@ int main(void)
                        .segments = keys,
                        .output = on_device(NULL, sizeof data),
                        .output_count = on_device(NULL, sizeof(uint64_t))};
-    pscan_problem problem = {.kind = PSCAN_REDUCE, .op = PSCAN_MAX, .input = PSCAN_U32, .layout = PSCAN_BY_KEYS};
+    pscan_problem problem = {
+        .kind = PSCAN_REDUCE, .op = PSCAN_MAX, .input = PSCAN_U32, .layout = PSCAN_BY_KEYS};
     enqueue(plan_for(problem), args);
     print_ints("values", args.output, fetch_count(args.output_count));
 

@@ -29,17 +29,21 @@ int main(void)
                                      .source = machine,
                                      .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
                                      .parameters = "global const uchar *text;"}),
-            (pscan_args){.count = length, .input = text, .output = ends_line,
-                         .extra = &(pscan_extra){sizeof(cl_mem), &text.buffer}, .extra_count = 1});
+            (pscan_args){.count = length,
+                         .input = text,
+                         .output = ends_line,
+                         .extra = &(pscan_extra){sizeof(cl_mem), &text.buffer},
+                         .extra_count = 1});
 
     pscan_args args = {.count = length,
                        .segments = ends_line,
                        .output = on_device(NULL, length * sizeof(uint32_t)),
                        .output_count = on_device(NULL, sizeof(uint64_t))};
-    enqueue(plan_for((pscan_problem){.kind = PSCAN_SELECT,
-                                     .input = PSCAN_U32,
-                                     .source = "uint pscan_load(uint x, ulong i, pscan_env e) { return i; }",
-                                     .hooks = PSCAN_HOOK_LOAD}),
+    enqueue(plan_for((pscan_problem){
+                .kind = PSCAN_SELECT,
+                .input = PSCAN_U32,
+                .source = "uint pscan_load(uint x, ulong i, pscan_env e) { return i; }",
+                .hooks = PSCAN_HOOK_LOAD}),
             args);
     print_ints("lines end at", args.output, fetch_count(args.output_count));
 }

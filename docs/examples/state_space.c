@@ -21,18 +21,20 @@ int main(void)
     print_floats("y", args.output, 4);
     print_floats("final state", args.total, 1);
 
-    const pscan_extra extra[] = {{sizeof(cl_mem), &args.gates.buffer}, {sizeof(cl_mem), &args.input.buffer}};
+    const pscan_extra extra[] = {{sizeof(cl_mem), &args.gates.buffer},
+                                 {sizeof(cl_mem), &args.input.buffer}};
     args.input = on_device(dy, sizeof dy);
     args.init = NULL;
     args.extra = extra;
     args.extra_count = 2;
-    enqueue(plan_for((pscan_problem){.kind = PSCAN_EXCLUSIVE,
-                                     .op = PSCAN_RECURRENCE,
-                                     .input = PSCAN_F32,
-                                     .reverse = true,
-                                     .source = backward,
-                                     .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
-                                     .parameters = "global const float *gate; global const float *dy;"}),
+    enqueue(plan_for(
+                (pscan_problem){.kind = PSCAN_EXCLUSIVE,
+                                .op = PSCAN_RECURRENCE,
+                                .input = PSCAN_F32,
+                                .reverse = true,
+                                .source = backward,
+                                .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
+                                .parameters = "global const float *gate; global const float *dy;"}),
             args);
     print_floats("dx", args.output, 4);
     print_floats("gradient of the initial state", args.total, 1);

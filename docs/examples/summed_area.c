@@ -19,11 +19,17 @@ int main(void)
                                      .layout = PSCAN_AXIS,
                                      .source = gather,
                                      .hooks = PSCAN_HOOK_LOAD,
-                                     .parameters = "global const uchar *image; uint width; uint pitch;"}),
-            (pscan_args){.outer = height, .count = width, .inner = 1, .output = table,
-                         .extra = extra, .extra_count = 3});
-    enqueue(plan_for((pscan_problem){.input = PSCAN_U32, .layout = PSCAN_AXIS}),
-            (pscan_args){.outer = 1, .count = height, .inner = width, .input = table, .output = table});
+                                     .parameters =
+                                         "global const uchar *image; uint width; uint pitch;"}),
+            (pscan_args){.outer = height,
+                         .count = width,
+                         .inner = 1,
+                         .output = table,
+                         .extra = extra,
+                         .extra_count = 3});
+    enqueue(
+        plan_for((pscan_problem){.input = PSCAN_U32, .layout = PSCAN_AXIS}),
+        (pscan_args){.outer = 1, .count = height, .inner = width, .input = table, .output = table});
     print_ints("table", table, (size_t)width * height);
 }
 

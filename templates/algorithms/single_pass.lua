@@ -30,7 +30,13 @@ return {
             return (e.fixed_order or e.totals_only) and { "tree" } or { "look_back", "tree" }
           end,
         },
-        { name = "status_padding", values = { 8, 32, 128 }, default = 128 },
+        {
+          name = "status_padding",
+          values = { 8, 32, 128 },
+          default = function(v, job)
+            return tile.elements(v) * job.element.input.bytes >= 16384 and 128 or 32
+          end,
+        },
       },
     },
   },

@@ -24,7 +24,7 @@ end
 ---@param acc element_type
 ---@return element_type
 local function wrapping(acc)
-  return acc.float and acc or types.integer(acc.bytes, false)
+  return types.is_integer(acc) and types.integer(acc.bytes, false) or acc
 end
 
 ---@param kind element_type

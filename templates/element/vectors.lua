@@ -70,9 +70,11 @@ return function(width)
   ---@param test string with `lane` for the lane numbers and scalars in braces: "lane < {n}"
   ---@return string
   function V.lanes_where(bytes, test)
-    local scalar = types.integer(bytes, true).c
-    local lanes = width == 1 and "0" or ("(%s)(LANES)"):format(V.type(scalar))
-    local cast = width == 1 and "(%1)" or "(" .. scalar .. ")(%1)"
+    local lanes, cast = "0", "(%1)"
+    if width > 1 then
+      local scalar = types.integer(bytes, true).c
+      lanes, cast = ("(%s)(LANES)"):format(V.type(scalar)), "(" .. scalar .. ")(%1)"
+    end
     return "(" .. test:gsub("lane", lanes):gsub("{(.-)}", cast) .. ")"
   end
 

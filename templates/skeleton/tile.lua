@@ -92,7 +92,8 @@ tile.part = {
     element.items_per_thread({ 1, 2, 3, 4, 6, 8, 12, 16 }, function(v, job)
       local e = job.element
       local small = job.elements * e.value_bytes <= 4 << 20
-      local bytes = small and 32 or v.tile_scan == "lanes" and job.device.ptx and 192 or 128
+      local roomy = v.tile_scan == "lanes" and job.device.ptx and e.value_bytes <= 4
+      local bytes = small and 32 or roomy and 192 or 128
       return job.device.is_cpu and 2 or bytes // (v.vector_width * math.max(4, e.value_bytes))
     end),
   },

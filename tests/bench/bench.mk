@@ -1,4 +1,5 @@
-# make bench [DEVICE=N] [BENCH_FLAGS=...], and make bench-quick. A peer is used if it is installed.
+# make bench [DEVICE=N] [BENCH_FLAGS=...], bench-quick and bench-probes.
+# A peer is used if it is installed.
 
 BENCH := $(BUILD)/tests/bench
 PEER_FLAGS = -std=c++17 $(DEFINES) -I. -Iruntime/include
@@ -30,17 +31,37 @@ $(BENCH)/%.o: tests/bench/%.cu tests/bench/peer.hpp tests/bench/peer.h
 	$(NVCC) $(PEER_FLAGS) -O3 -arch=$(NVCC_ARCH) -c -o $@ $<
 
 $(BENCH)/peer_python.o: $(BENCH)/peers.py.inc
-$(BENCH)/peer_python.o: OWN_CFLAGS += $(patsubst -I%,-isystem %,$(call package,--cflags python3-embed))
+$(BENCH)/peer_python.o: OWN_CFLAGS += $(call headers_of,python3-embed)
 
 $(BENCH)/bench: $(BENCH)/main.o $(BENCH)/cases.o $(BENCH)/measure.o $(PEERS:%=$(BENCH)/peer_%.o) \
 		$(BUILD)/embedded.o $(INSIDES)
 	$(LINK) $(LIBS) $(PEER_LIBS)
 
-.PHONY: bench bench-quick
-bench: $(BENCH)/bench $(BUILD)/pscan-tune
-	$(BUILD)/pscan-tune --device $(DEVICE) --db $(BUILD)/bench.db --budget 600 \
-		$$($< --problems $(BENCH_FLAGS)) > /dev/null
-	$< --device $(DEVICE) --db $(BUILD)/bench.db --csv $(BUILD)/bench.csv $(BENCH_FLAGS)
+$(BENCH)/probes: $(BENCH)/probes.o $(BUILD)/embedded.o $(INSIDES)
+	$(LINK) $(LIBS) -Wl,--wrap=clEnqueueNDRangeKernel,--wrap=clBuildProgram
+
+$(BENCH)/across_ranks.o: OWN_CFLAGS += $(MPI_CFLAGS) $(PEER_CXXFLAGS)
+$(BENCH)/across_ranks: $(BENCH)/across_ranks.o $(BUILD)/mpi/pscan_mpi.o $(BUILD)/embedded.o $(INSIDES)
+	$(LINK) $(LIBS) $(call package,--libs $(MPI_PACKAGE))
+
+.PHONY: bench bench-quick bench-probes bench-tuning
+bench bench-probes bench-tuning: export PSCAN_DB = $(abspath $(BUILD))/bench.db
+
+bench-tuning: $(BENCH)/bench $(BUILD)/pscan-tune
+	$(BUILD)/pscan-tune --device $(DEVICE) --budget 600 $$($< --problems $(BENCH_FLAGS)) > /dev/null
+
+bench: $(BENCH)/bench bench-tuning
+	$< --device $(DEVICE) --csv $(BUILD)/bench.csv $(BENCH_FLAGS)
+	@$(if $(BENCH_FLAGS),,$(MAKE) bench-probes)
 
 bench-quick: $(BENCH)/bench
 	$< --quick --device $(DEVICE) $(BENCH_FLAGS)
+
+# The variables are PoCL's and NVIDIA's: no kernel cache, little memory, and a crowd of threads.
+bench-probes: $(BENCH)/probes $(BENCH)/bench $(if $(MPI_PACKAGE),$(BENCH)/across_ranks)
+	@printf 'cold: '; POCL_KERNEL_CACHE=0 CUDA_CACHE_DISABLE=1 $< start-up $(DEVICE)
+	@$< start-up $(DEVICE) > /dev/null; printf 'warm: '; $< start-up $(DEVICE)
+	@for probe in host-time transfer algorithms; do $< $$probe $(DEVICE); done
+	@POCL_MEMORY_LIMIT=1 $< growth $(DEVICE)
+	@echo '16 driver threads:'; POCL_MAX_PTHREAD_COUNT=16 $(BENCH)/bench --device $(DEVICE) --no-peers --only 'integer sums' > /dev/null
+	@$(if $(MPI_PACKAGE),POCL_MAX_PTHREAD_COUNT=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun $(BENCH)/across_ranks)

@@ -132,7 +132,9 @@ workload_options case_options(const bench_case *c, const pscan_problem *problem,
     elements += random_below(&random, elements / 4);
     dimensions size = {problem->layout == PSCAN_AXIS ? c->outer : 1, c->count, c->inner, 0};
     uint64_t given = MAX(size.outer, 1) * MAX(size.count, 1) * MAX(size.inner, 1);
-    *(!size.outer ? &size.outer : !size.count ? &size.count : &size.inner) = howmany(elements, given);
+    *(!size.outer   ? &size.outer
+      : !size.count ? &size.count
+                    : &size.inner) = howmany(elements, given);
     return (workload_options){size, next_random(&random), c->lengths, .offsets = c->offsets,
                               .in_place = c->in_place};
 }
@@ -140,17 +142,20 @@ workload_options case_options(const bench_case *c, const pscan_problem *problem,
 void case_label(const bench_case *c, const workload_options *options, char *label, size_t size)
 {
     static const char *const lengths[] = {" short", " tiny", " long", " skewed", " giant"};
-    static const char *const kept[] = {" 50% kept", " 95% kept", " 1% kept", " 20% kept", " none kept"};
+    static const char *const kept[] = {" 50% kept", " 95% kept", " 1% kept", " 20% kept",
+                                       " none kept"};
     pscan_problem p;
     char sizes[80];
     problem_parse_words(c->problem, &p);
     dimensions d = options->size;
     if (p.layout == PSCAN_AXIS)
-        snprintf(sizes, sizeof sizes, "%" PRIu64 "x%" PRIu64 "x%" PRIu64, d.outer, d.count, d.inner);
+        snprintf(sizes, sizeof sizes, "%" PRIu64 "x%" PRIu64 "x%" PRIu64, d.outer, d.count,
+                 d.inner);
     else
         snprintf(sizes, sizeof sizes, "%" PRIu64, d.count);
     snprintf(label, size, "%s %s%s%s%s%s", c->problem, sizes,
-             !problem_reads_segments(&p) ? "" : (p.kind == PSCAN_SELECT ? kept : lengths)[c->lengths],
+             !problem_reads_segments(&p) ? ""
+                                         : (p.kind == PSCAN_SELECT ? kept : lengths)[c->lengths],
              c->offsets ? " unaligned" : "", c->in_place ? " in place" : "",
              c->single_calls ? " single" : "");
 }

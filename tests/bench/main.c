@@ -71,15 +71,17 @@ static void print_table(const bench *b, result *results, size_t count)
     double log_sum = 0;
     size_t compared = 0;
     qsort(results, count, sizeof *results, worst_first);
-    printf("\n%s (%s, driver %s)\n\n%-56s %7s %7s %7s %5s %7s %-15s %s\n", b->tuned->info.identity.name,
-           b->tuned->info.identity.platform, b->tuned->info.identity.driver, "case", "GB/s",
-           "of copy", "untuned", "run", "vs peer", "fastest peer", "kernel");
+    printf("\n%s (%s, driver %s)\n\n%-56s %7s %7s %7s %5s %7s %-15s %s\n",
+           b->tuned->info.identity.name, b->tuned->info.identity.platform,
+           b->tuned->info.identity.driver, "case", "GB/s", "of copy", "untuned", "run", "vs peer",
+           "fastest peer", "kernel");
     for (const result *r = results; r < results + count; r++) {
         print_row(stdout, b, r);
         log_sum += r->peer_count ? log(over_peers(r)) : 0;
         compared += r->peer_count > 0;
     }
-    puts("\n! misses its goal. untuned and run (pscan_run) are speeds as shares of pscan_enqueue's.");
+    puts("\n! misses its goal. untuned and run (pscan_run) are speeds as shares of "
+         "pscan_enqueue's.");
     if (compared)
         printf("Geometric mean over the fastest peer of %zu cases: %.2fx\n", compared,
                exp(log_sum / (double)compared));
@@ -134,12 +136,15 @@ static pscan_status run(const options *o, bench *b, result *results)
 
 static bool parse_options(int argc, char **argv, options *o)
 {
-    static const struct option known[] = {
-        {"quick", no_argument, NULL, 'q'},        {"no-peers", no_argument, NULL, 'n'},
-        {"problems", no_argument, NULL, 'p'},     {"only", required_argument, NULL, 'o'},
-        {"device", required_argument, NULL, 'd'}, {"db", required_argument, NULL, 'b'},
-        {"seed", required_argument, NULL, 's'},   {"csv", required_argument, NULL, 'c'},
-        {0}};
+    static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
+                                          {"no-peers", no_argument, NULL, 'n'},
+                                          {"problems", no_argument, NULL, 'p'},
+                                          {"only", required_argument, NULL, 'o'},
+                                          {"device", required_argument, NULL, 'd'},
+                                          {"db", required_argument, NULL, 'b'},
+                                          {"seed", required_argument, NULL, 's'},
+                                          {"csv", required_argument, NULL, 'c'},
+                                          {0}};
     for (int key; (key = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (key == '?')
             return false;

@@ -113,7 +113,8 @@ static void gather_peers(setting *s)
                 s->peers[s->peer_count++] = *peer;
                 continue;
             }
-            fprintf(stderr, "  %s fails or gives a wrong result here, and is left out\n", peer->name);
+            fprintf(stderr, "  %s fails or gives a wrong result here, and is left out\n",
+                    peer->name);
             peer->release(peer->data);
         }
     }
@@ -129,7 +130,8 @@ static pscan_status check_pscan(bench *b, setting *s)
     for (int i = TUNED; i <= UNTUNED; i++) {
         bool wrong;
         s->callers[i].job = &s->job;
-        TRY(pscan_plan_create(i == TUNED ? b->tuned : b->untuned, &s->problem, &s->callers[i].plan));
+        TRY(pscan_plan_create(i == TUNED ? b->tuned : b->untuned, &s->problem,
+                              &s->callers[i].plan));
         TRY(workload_verify(&s->w, s->callers[i].plan, &wrong));
         if (wrong)
             return PSCAN_ERROR_BUILD;
@@ -146,14 +148,18 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     runner runners[OWN_RUNNERS + MAX_PEERS];
     size_t count = HOST_CALL;
     for (int i = TUNED; i <= UNTUNED; i++)
-        runners[i] = (runner){.call = enqueue, .data = &s->callers[i], .wait = finish_queue, .on = b->queue};
+        runners[i] =
+            (runner){.call = enqueue, .data = &s->callers[i], .wait = finish_queue, .on = b->queue};
     out->bytes = workload_traffic(&s->w);
     TRY(ceiling_tune(&b->ceiling, out->bytes, only_reads(&s->problem), &runners[COPY]));
     if (takes_host_arrays(&s->problem))
         runners[count++] = (runner){.call = run_on_host_arrays, .data = &s->callers[TUNED]};
     runner *peers = runners + count;
     for (const peer_task *p = s->peers; p < s->peers + s->peer_count; p++)
-        runners[count++] = (runner){.call = p->call, .data = p->data, .wait = p->wait, .on = p->data,
+        runners[count++] = (runner){.call = p->call,
+                                    .data = p->data,
+                                    .wait = p->wait,
+                                    .on = p->data,
                                     .rest_microseconds = p->spins ? SPIN_MICROSECONDS : 0};
     TRY(race(runners, count, (race_rules){9, 41, b->seconds, out->of->single_calls}));
 

@@ -1,4 +1,5 @@
-/* How the benchmark calls other libraries. Each is optional, and absent from the link if missing. */
+/* How the benchmark calls other libraries. Each is optional, and absent from the link if missing.
+ */
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 

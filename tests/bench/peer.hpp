@@ -38,7 +38,8 @@ template <pscan_op Op, class T> struct operation {
     static T identity()
     {
         if (Op == PSCAN_MIN || Op == PSCAN_MAX)
-            return Op == PSCAN_MIN ? std::numeric_limits<T>::max() : std::numeric_limits<T>::lowest();
+            return Op == PSCAN_MIN ? std::numeric_limits<T>::max()
+                                   : std::numeric_limits<T>::lowest();
         return Op == PSCAN_AND ? T(-1) : T(Op == PSCAN_PRODUCT);
     }
 };

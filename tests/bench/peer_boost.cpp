@@ -13,16 +13,17 @@ namespace compute = boost::compute;
 
 // In the order of pscan_op.
 template <class T>
-using functions = std::tuple<compute::plus<T>, compute::multiplies<T>, compute::min<T>,
-                             compute::max<T>, compute::bit_and<T>, compute::bit_or<T>,
-                             compute::bit_xor<T>>;
+using functions =
+    std::tuple<compute::plus<T>, compute::multiplies<T>, compute::min<T>, compute::max<T>,
+               compute::bit_and<T>, compute::bit_or<T>, compute::bit_xor<T>>;
 
 template <class Op, class In, class Out> static void run(const peer_job &job, cl_mem spare)
 {
     compute::command_queue queue(job.queue);
     const pscan_args &args = *job.args;
     compute::buffer input(args.input.buffer), output(args.output.buffer);
-    auto first = compute::make_buffer_iterator<In>(input, args.input.offset), last = first + job.count;
+    auto first = compute::make_buffer_iterator<In>(input, args.input.offset),
+         last = first + job.count;
     auto to = compute::make_buffer_iterator<Out>(output, args.output.offset);
     std::tuple_element_t<Op::code, functions<Out>> function;
     if (job.problem->layout == PSCAN_BY_KEYS) {

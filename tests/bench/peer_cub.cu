@@ -33,7 +33,8 @@ static cudaError_t run(const peer_job &job, void *storage, size_t &bytes, const 
     const pscan_problem &p = *job.problem;
     const int64_t count = job.count;
     if (is_forward_and_flat(p) && p.kind == PSCAN_INCLUSIVE)
-        return cub::DeviceScan::InclusiveScanInit(storage, bytes, in, out, Op(), Op::identity(), count);
+        return cub::DeviceScan::InclusiveScanInit(storage, bytes, in, out, Op(), Op::identity(),
+                                                  count);
     if (is_forward_and_flat(p) && p.kind == PSCAN_EXCLUSIVE)
         return cub::DeviceScan::ExclusiveScan(storage, bytes, in, out, Op(), Op::identity(), count);
     if (is_forward_and_flat(p))
@@ -41,16 +42,17 @@ static cudaError_t run(const peer_job &job, void *storage, size_t &bytes, const 
     if constexpr (is_plain_sum<In, Out, Op>) {
         auto words = static_cast<const uint32_t *>(segments);
         if (p.kind == PSCAN_SELECT)
-            return cub::DeviceSelect::Flagged(storage, bytes, in, static_cast<const uint8_t *>(segments),
-                                              out, written, count);
+            return cub::DeviceSelect::Flagged(
+                storage, bytes, in, static_cast<const uint8_t *>(segments), out, written, count);
         if (p.layout == PSCAN_BY_KEYS && p.kind == PSCAN_INCLUSIVE)
             return cub::DeviceScan::InclusiveSumByKey(storage, bytes, words, in, out, count);
         if (p.layout == PSCAN_BY_KEYS && p.kind == PSCAN_REDUCE)
-            return cub::DeviceReduce::ReduceByKey(storage, bytes, words, thrust::make_discard_iterator(),
-                                                  in, out, written, Op(), count);
+            return cub::DeviceReduce::ReduceByKey(storage, bytes, words,
+                                                  thrust::make_discard_iterator(), in, out, written,
+                                                  Op(), count);
         if (p.layout == PSCAN_BY_OFFSETS && p.kind == PSCAN_REDUCE)
-            return cub::DeviceSegmentedReduce::Sum(storage, bytes, in, out, job.segment_count, words,
-                                                   words + 1);
+            return cub::DeviceSegmentedReduce::Sum(storage, bytes, in, out, job.segment_count,
+                                                   words, words + 1);
     }
     return cudaSuccess;
 }
@@ -61,8 +63,9 @@ template <class Op, class In, class Out> static void add_task(task_list &list, c
     memory out = job.input == job.output ? in : upload(nullptr, job.output_bytes);
     memory segments = upload(job.segments, job.segment_bytes);
     auto call = [=, &job](void *storage, size_t &bytes) {
-        check(run<Op>(job, storage, bytes, static_cast<const In *>(in.get()), static_cast<Out *>(out.get()),
-                      segments.get(), static_cast<int64_t *>(written.get())));
+        check(run<Op>(job, storage, bytes, static_cast<const In *>(in.get()),
+                      static_cast<Out *>(out.get()), segments.get(),
+                      static_cast<int64_t *>(written.get())));
     };
     size_t bytes = 0;
     call(nullptr, bytes);
@@ -71,7 +74,9 @@ template <class Op, class In, class Out> static void add_task(task_list &list, c
     list.add(
         "CUB", [=, storage = upload(nullptr, bytes)]() mutable { call(storage.get(), bytes); },
         [] { check(cudaDeviceSynchronize()); },
-        [=, &job] { check(cudaMemcpy(job.output, out.get(), job.output_bytes, cudaMemcpyDeviceToHost)); });
+        [=, &job] {
+            check(cudaMemcpy(job.output, out.get(), job.output_bytes, cudaMemcpyDeviceToHost));
+        });
 }
 
 size_t cub_peers(const peer_job *job, peer_task *tasks)

@@ -108,7 +108,8 @@ size_t openmp_peers(const peer_job *job, peer_task *tasks)
         return 0;
     if (p.op == PSCAN_RECURRENCE && p.layout == PSCAN_AXIS && p.input == PSCAN_F32)
         list.add("OpenMP loops", [job] {
-            down_columns(*job, static_cast<const float *>(job->input), static_cast<float *>(job->output));
+            down_columns(*job, static_cast<const float *>(job->input),
+                         static_cast<float *>(job->output));
         });
     with_types(p, [&](auto in, auto out, auto op) {
         using Op = decltype(op);

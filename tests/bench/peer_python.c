@@ -52,12 +52,13 @@ size_t python_peers(const peer_job *job, peer_task *tasks)
     const pscan_problem *p = job->problem;
     const pscan_args *args = job->args;
     PyObject *found = PyObject_CallMethod(
-        PyImport_AddModule("__main__"), "tasks_for", "(sssssi)(nnn)(NNN)i(NNnNn)", kind_name(p->kind),
-        op_name(p->op), type_name(p->input), type_name(p->output), layout_name(p->layout), p->reverse,
-        job->outer, job->count, job->inner, view_of(job->input, job->input_bytes),
-        view_of(job->output, job->output_bytes), view_of(job->segments, job->segment_bytes),
-        job->on_gpu, PyLong_FromVoidPtr(job->queue), PyLong_FromVoidPtr(args->input.buffer),
-        args->input.offset, PyLong_FromVoidPtr(args->output.buffer), args->output.offset);
+        PyImport_AddModule("__main__"), "tasks_for", "(sssssi)(nnn)(NNN)i(NNnNn)",
+        kind_name(p->kind), op_name(p->op), type_name(p->input), type_name(p->output),
+        layout_name(p->layout), p->reverse, job->outer, job->count, job->inner,
+        view_of(job->input, job->input_bytes), view_of(job->output, job->output_bytes),
+        view_of(job->segments, job->segment_bytes), job->on_gpu, PyLong_FromVoidPtr(job->queue),
+        PyLong_FromVoidPtr(args->input.buffer), args->input.offset,
+        PyLong_FromVoidPtr(args->output.buffer), args->output.offset);
     if (!found) {
         PyErr_Print();
         return 0;
@@ -65,14 +66,15 @@ size_t python_peers(const peer_job *job, peer_task *tasks)
     Py_ssize_t count = PyList_Size(found);
     for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *task = Py_NewRef(PyList_GetItem(found, i));
-        tasks[i] = (peer_task){.name = PyUnicode_AsUTF8(PyTuple_GetItem(task, 0)),
-                               .data = task,
-                               .call = call_task,
-                               .wait = wait_for_task,
-                               .fetch = fetch_result,
-                               .release = release_task,
-                               .result = PyObject_IsTrue(PyTuple_GetItem(task, 4)) ? RESULT_IN_BUFFER
-                                                                                   : RESULT_ON_HOST};
+        tasks[i] =
+            (peer_task){.name = PyUnicode_AsUTF8(PyTuple_GetItem(task, 0)),
+                        .data = task,
+                        .call = call_task,
+                        .wait = wait_for_task,
+                        .fetch = fetch_result,
+                        .release = release_task,
+                        .result = PyObject_IsTrue(PyTuple_GetItem(task, 4)) ? RESULT_IN_BUFFER
+                                                                            : RESULT_ON_HOST};
     }
     Py_DECREF(found);
     return (size_t)count;

@@ -5,7 +5,8 @@ template <class T> static void by_markers(const peer_job &job, const T *in, T *o
 {
     auto flags = static_cast<const uint8_t *>(job.segments);
     auto keys = static_cast<const uint32_t *>(job.segments);
-    bool by_keys = job.problem->layout == PSCAN_BY_KEYS, reduces = job.problem->kind == PSCAN_REDUCE;
+    bool by_keys = job.problem->layout == PSCAN_BY_KEYS,
+         reduces = job.problem->kind == PSCAN_REDUCE;
     T sum = in[0];
     *out = sum;
     for (size_t i = 1; i < job.count; i++) {
@@ -39,7 +40,8 @@ size_t std_peers(const peer_job *job, peer_task *tasks)
         if constexpr (is_plain_sum<T, decltype(out), decltype(op)>)
             if (p.layout == PSCAN_BY_FLAGS || p.layout == PSCAN_BY_KEYS)
                 list.add("plain loop", [job] {
-                    by_markers(*job, static_cast<const T *>(job->input), static_cast<T *>(job->output));
+                    by_markers(*job, static_cast<const T *>(job->input),
+                               static_cast<T *>(job->output));
                 });
     });
     return list.count;

@@ -45,8 +45,9 @@ size_t tbb_peers(const peer_job *job, peer_task *tasks)
     with_types(*job->problem, [&](auto in, auto out, auto op) {
         if (is_forward_and_flat(*job->problem))
             list.add("oneTBB", [job] {
-                tbb_run<decltype(op)>(job->problem->kind, static_cast<const decltype(in) *>(job->input),
-                                      job->count, static_cast<decltype(out) *>(job->output));
+                tbb_run<decltype(op)>(job->problem->kind,
+                                      static_cast<const decltype(in) *>(job->input), job->count,
+                                      static_cast<decltype(out) *>(job->output));
             });
     });
     return list.count;

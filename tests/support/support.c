@@ -70,7 +70,8 @@ void check_call(pscan_plan *plan, const pscan_problem *problem, workload_options
     workload w;
     bool wrong = false;
     char name[PROBLEM_NAME_BYTES];
-    pscan_status status = workload_create(&w, ps, queue, problem ? problem : &plan->problem, options);
+    pscan_status status =
+        workload_create(&w, ps, queue, problem ? problem : &plan->problem, options);
     if (!status)
         status = workload_verify(&w, plan, &wrong);
     workload_free(&w);
@@ -101,8 +102,8 @@ workload_options random_options(dimensions size, uint64_t *random)
 cl_mem buffer_with(const void *data, size_t bytes)
 {
     cl_mem buffer = NULL;
-    assert_ok(opencl_buffer(ps->context, data ? CL_MEM_COPY_HOST_PTR : 0, bytes, (void *)data,
-                            &buffer));
+    assert_ok(
+        opencl_buffer(ps->context, data ? CL_MEM_COPY_HOST_PTR : 0, bytes, (void *)data, &buffer));
     return buffer;
 }
 

@@ -1,0 +1,34 @@
+# make lint and make format.
+
+sources = $(shell git ls-files --cached --others --exclude-standard $(1))
+C_SOURCES = $(call sources,'*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cl')
+TIDY_FLAGS = $(OWN_CFLAGS) -Wno-unused-parameter $(MPI_CFLAGS) $(call headers_of,python3-embed)
+
+.PHONY: lint lint-style lint-tidy format
+lint: lint-style lint-tidy
+
+format:
+	clang-format -i $(C_SOURCES)
+	stylua $(call sources,'*.lua')
+
+lint-style:
+	clang-format --dry-run --Werror $(C_SOURCES)
+	stylua --check $(call sources,'*.lua')
+	luacheck --quiet $(call sources,'*.lua')
+	shellcheck $(call sources,'scripts/*' '*.bats' .ci/run tests/run tests/under-oclgrind)
+	lua-language-server --check . --checklevel Warning --logpath $(BUILD)/lua-log --metapath $(BUILD)/lua-meta
+
+TIDIED := $(addprefix tidy/,$(wildcard */*.c tests/*/*.c docs/*/*.c tests/*/*.cpp))
+.PHONY: $(TIDIED)
+lint-tidy: $(TIDIED)
+
+$(filter-out tidy/docs/%,$(filter %.c,$(TIDIED))): tidy/%: $(BUILD)/db/schema_1.sql.inc $(BUILD)/tests/bench/peers.py.inc
+	@clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>/dev/null
+
+$(filter tidy/docs/%,$(TIDIED)): tidy/%:
+	@clang-tidy --quiet $* -- -std=c11 -Iruntime/include -Impi $(MPI_CFLAGS) 2>/dev/null
+
+# Path analysis of every instance of the peers' templates would take minutes.
+$(filter %.cpp,$(TIDIED)): tidy/%:
+	@clang-tidy --quiet --checks='-clang-analyzer-*' $* -- -std=c++17 -I. -Iruntime/include \
+		-DCL_TARGET_OPENCL_VERSION=120 2>/dev/null
