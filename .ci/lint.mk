@@ -9,14 +9,15 @@ lint: lint-style lint-tidy
 
 format:
 	clang-format -i $(C_SOURCES)
-	stylua $(call sources,'*.lua')
+	$(LUA) .ci/stylua.lua $(call sources,'*.lua')
 
 lint-style:
 	clang-format --dry-run --Werror $(C_SOURCES)
-	stylua --check $(call sources,'*.lua')
+	$(LUA) .ci/stylua.lua --check $(call sources,'*.lua')
 	luacheck --quiet $(call sources,'*.lua')
-	shellcheck $(call sources,'scripts/*' '*.bats' .ci/run tests/run tests/under-oclgrind)
-	lua-language-server --check . --checklevel Warning --logpath $(BUILD)/lua-log --metapath $(BUILD)/lua-meta
+	shellcheck --severity warning $(call sources,'scripts/*' '*.bats' .ci/run tests/run tests/under-oclgrind)
+	lua-language-server --check . --checklevel Warning --logpath $(abspath $(BUILD))/lua-log \
+		--metapath $(abspath $(BUILD))/lua-meta
 
 TIDIED := $(addprefix tidy/,$(wildcard */*.c tests/*/*.c docs/*/*.c tests/*/*.cpp))
 .PHONY: $(TIDIED)

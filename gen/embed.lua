@@ -6,8 +6,9 @@
 ---@return string initializer
 ---@return integer length
 local function c_bytes(path)
-  local file <close> = assert(io.open(path, "rb"))
+  local file = assert(io.open(path, "rb"))
   local text = file:read("a")
+  file:close()
   local lines = {}
   for first = 1, #text, 32 do
     lines[#lines + 1] = table.concat({ text:byte(first, first + 31) }, ",") .. ","

@@ -135,6 +135,7 @@ static void *allocate(lua_State *lua, size_t count, size_t size)
         set_number(lua, "status", PSCAN_ERROR_MEMORY);
         set_text(lua, "message", "out of host memory");
         lua_error(lua);
+        __builtin_unreachable();
     }
     return block;
 }

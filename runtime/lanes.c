@@ -108,8 +108,9 @@ pscan_status run_through_lanes(host_call *call)
     size_t lanes = MIN(call->piece_count, MAX_LANES), started = 1;
     pipeline p = {call, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .status = PSCAN_OK};
     carrier carriers[MAX_LANES];
-    for (size_t i = 0; i < lanes; i++) {
+    for (size_t i = 0; i < MAX_LANES; i++)
         carriers[i] = (carrier){.shared = &p, .lane = &call->queues->lanes[i]};
+    for (size_t i = 0; i < lanes; i++) {
         TRY(lane_reserve(ps, carriers[i].lane,
                          call->piece_length * MAX(call->input_bytes, call->output_bytes)));
     }

@@ -143,7 +143,8 @@ setup() {
         [[ $* =~ --(list|show|report|merge) ]] || set -- "$@" --largest 4096 --budget 1
         command pscan-tune "$@"
     }
-    export HOME=$BATS_TEST_TMPDIR POCL_CACHE_DIR=${XDG_CACHE_HOME:-$HOME/.cache}/pocl/kcache
+    export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
+    export HOME=$BATS_TEST_TMPDIR
     unset XDG_DATA_HOME
     export PSCAN_SYSTEM_DB=$HOME/system.db
     command pscan-tune --problem inclusive:sum:i32 --largest 4096 --budget 3

@@ -74,7 +74,7 @@ static pscan_status open_whole(db_file *db, const char *path)
 static pscan_status merge(const char *into, const char *from)
 {
     db_file db = {0}, other;
-    unsigned winners;
+    unsigned winners = 0;
     pscan_status status = open_whole(&other, from);
     if (!status)
         status = db_status(&db, db_open_to_write(&db, into) && db_merge(&db, &other, &winners));

@@ -37,9 +37,10 @@ static inline void start(void)
     cl_uint count;
     cl_int code;
     check_opencl(clGetPlatformIDs(16, platforms, &count));
-    for (cl_uint i = 0; i < 2 * count && !device; i++)
-        clGetDeviceIDs(platforms[i % count], i < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, 1,
-                       &device, NULL);
+    for (int any = 0; any < 2; any++)
+        for (cl_uint i = 0; i < count && !device; i++)
+            clGetDeviceIDs(platforms[i], any ? CL_DEVICE_TYPE_ALL : CL_DEVICE_TYPE_GPU, 1, &device,
+                           NULL);
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
     check_opencl(code);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, &code);

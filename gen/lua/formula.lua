@@ -29,10 +29,10 @@ end
 ---@param amount amount
 ---@return formula
 function formula.of(amount)
-  if type(amount) == "table" then
-    return amount
+  if type(amount) == "number" then
+    return term("constant", amount)
   end
-  return term("constant", amount)
+  return amount --[[@as formula]]
 end
 
 ---@param name string

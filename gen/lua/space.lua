@@ -137,6 +137,7 @@ local COMMON_RULES = {
 ---@param job job
 ---@param walk walk
 local function explore(algorithm, job, walk)
+  ---@type variant
   local v = { algorithm = algorithm.name }
 
   local function judge()

@@ -36,6 +36,7 @@ return {
   },
   launches = function(v, job)
     local plan, cores = walk.plan(v, job), job.device.compute_units
+    ---@type launches
     local launches = {
       names = { walk = plan, lines_per_worker = LINES_PER_WORKER },
       settings = plan.settings,

@@ -35,9 +35,16 @@ local walkers = {
   },
 }
 
+---@class passes
+---@field sum amount groups
+---@field scan amount groups
+---@field parts formula
+---@field most_parts integer
+---@field sequences amount
+
 ---@param v variant
 ---@param job job
----@param pass { sum: amount, scan: amount, parts: formula, sequences: amount, most_parts: integer? }
+---@param pass passes
 ---@return step[]
 local function steps(v, job, pass)
   local sweep = {
@@ -50,7 +57,13 @@ local function steps(v, job, pass)
     siblings = 2,
   }
   return sweeps.in_turn(
-    { { kernel = "sum_parts", group_size = v.block_size, groups = F.above(pass.parts, 1) * pass.sum } },
+    {
+      {
+        kernel = "sum_parts",
+        group_size = v.block_size,
+        groups = F.above(pass.parts, 1) * pass.sum,
+      },
+    },
     sweeps.levels(sweep, job),
     { { kernel = "scan", group_size = v.block_size, groups = F.max(pass.scan, 1) } }
   )

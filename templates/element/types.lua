@@ -34,7 +34,8 @@ function types.named(name, value_size)
   if name == "custom" then
     return { c = "pscan_value", stored = "pscan_value", bytes = value_size, custom = true }
   end
-  return FLOATS[name] or types.integer(tonumber(name:sub(2)) // 8 --[[@as integer]], name:sub(1, 1) == "i")
+  local bits = math.tointeger(tonumber(name:sub(2)))
+  return FLOATS[name] or types.integer(bits // 8, name:sub(1, 1) == "i")
 end
 
 ---@param kind element_type

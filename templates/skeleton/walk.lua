@@ -145,7 +145,8 @@ function walk.plan(v, job)
   local e = job.element
   local columns = walk.down_columns(job) and strip_width(v, job)
   local chunk = v.chunk or (v.parallel == 0 and 1 << 20 or v.items_per_thread)
-  local flush = math.max(1, (job.shape == "flat" and not e.compacts and 256 or 512) // e.output.bytes)
+  local flush =
+    math.max(1, (job.shape == "flat" and not e.compacts and 256 or 512) // e.output.bytes)
   local block = columns and columns * v.items_per_thread // v.vector_width or v.items_per_thread
   local tiny_row = job.shape == "tiny" and job.longest_row or 0
   local uneven = e.compacts or job.shape == "tiny" or job.shape == "short" or job.shape == "narrow"

@@ -30,7 +30,7 @@ template <class Op, class In, class Out> static void run(const peer_job &job, cl
         if constexpr (is_plain_sum<In, Out, Op>) {
             compute::buffer keys(args.segments.buffer), unique(spare);
             auto key = compute::make_buffer_iterator<cl_uint>(keys, args.segments.offset);
-            compute::reduce_by_key(key, key + job.count, first,
+            compute::reduce_by_key(key, key + (last - first), first,
                                    compute::make_buffer_iterator<cl_uint>(unique), to, queue);
         }
     } else if (job.problem->kind == PSCAN_INCLUSIVE) {

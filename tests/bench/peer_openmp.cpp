@@ -3,6 +3,7 @@
 
 #define PRAGMA(text) _Pragma(#text)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): clauses are not expressions
 #define DEFINE_LOOPS(name, loop, clause)                                                           \
     template <class Op, class In, class Out>                                                       \
     static void name(pscan_kind kind, const In *in, size_t count, Out *out)                        \
@@ -29,6 +30,7 @@
             }                                                                                      \
         }                                                                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define DEFINE_OPERATOR(CODE, clause)                                                              \
     DEFINE_LOOPS(simd_##CODE, simd, clause)                                                        \

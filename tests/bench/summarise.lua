@@ -54,7 +54,7 @@ end
 
 local function print_tables(groups)
   local all = {}
-  print("| cases | of copy | goal, and cases that meet it | over the fastest peer | untuned | `pscan_run` |")
+  print("| cases | of copy | goal: cases that meet it | over the fastest peer | untuned | run |")
   print("|---|---|---|---|---|---|")
   for _, group in ipairs(groups) do
     local of_copy, met = ratios(group, "pscan", "copy"), 0
@@ -62,17 +62,24 @@ local function print_tables(groups)
       met = met + (share >= group.goal and 1 or 0)
     end
     local run = ratios(group, "pscan_run", "pscan")
-    print(("| %s | %s | %s | %s | %.2f | %s |"):format(
-      group.name,
-      spread(of_copy),
-      group.goal > 0 and ("%.2f: %d of %d"):format(group.goal, met, #group) or "",
-      spread(ratios(group, "pscan")),
-      mean(ratios(group, "pscan untuned", "pscan")),
-      #run > 0 and ("%.2f"):format(mean(run)) or ""
-    ))
+    print(
+      ("| %s | %s | %s | %s | %.2f | %s |"):format(
+        group.name,
+        spread(of_copy),
+        group.goal > 0 and ("%.2f: %d of %d"):format(group.goal, met, #group) or "",
+        spread(ratios(group, "pscan")),
+        mean(ratios(group, "pscan untuned", "pscan")),
+        #run > 0 and ("%.2f"):format(mean(run)) or ""
+      )
+    )
     table.move(group, 1, #group, #all + 1, all)
   end
-  print(("\nGeometric mean over the fastest peer: %.2f, of %d cases\n"):format(mean(ratios(all, "pscan")), #all))
+  print(
+    ("\nGeometric mean over the fastest peer: %.2f, of %d cases\n"):format(
+      mean(ratios(all, "pscan")),
+      #all
+    )
+  )
   print("| case that pscan loses | over the peer | peer |\n|---|---|---|")
   for _, case in ipairs(all) do
     local ratio = ratios({ case }, "pscan")[1]
@@ -84,31 +91,54 @@ end
 
 local ROW, TOP, PANEL = 22, 34, 290
 local PANELS = {
-  { title = "speed as a share of the copy's", left = 190, other = "copy", ticks = { 0, 0.25, 0.5, 0.75, 1, 1.25 },
-    place = function(x) return math.min(x / 1.4, 1) end },
-  { title = "speed over the fastest peer", left = 510, ticks = { 0.01, 0.1, 1, 2, 10 },
-    place = function(x) return math.max(0, math.min((math.log(x, 10) + 2.6) / 4.1, 1)) end },
+  {
+    title = "speed as a share of the copy's",
+    left = 190,
+    other = "copy",
+    ticks = { 0, 0.25, 0.5, 0.75, 1, 1.25 },
+    place = function(x)
+      return math.min(x / 1.4, 1)
+    end,
+  },
+  {
+    title = "speed over the fastest peer",
+    left = 510,
+    ticks = { 0.01, 0.1, 1, 2, 10 },
+    place = function(x)
+      return math.max(0, math.min((math.log(x, 10) + 2.6) / 4.1, 1))
+    end,
+  },
 }
 
 local function write_plot(groups, path)
-  local file <close> = assert(io.open(path, "w"))
+  local file = assert(io.open(path, "w"))
   local bottom = TOP + ROW * #groups
   local function draw(format, ...)
     file:write(format:format(...), "\n")
   end
-  draw('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 820 %d" font-family="sans-serif" font-size="12">', bottom + 24)
+  draw('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 820 %d"', bottom + 24)
+  draw(' font-family="sans-serif" font-size="12">')
   draw('<rect width="100%%" height="100%%" fill="white"/>')
   for _, panel in ipairs(PANELS) do
     draw('<text x="%d" y="18" font-weight="bold">%s</text>', panel.left, panel.title)
     for _, tick in ipairs(panel.ticks) do
       local x = panel.left + panel.place(tick) * PANEL
-      draw('<path d="M%.1f %dV%d" stroke="%s"/>', x, TOP - 6, bottom, tick == 1 and "#555" or "#ddd")
+      draw(
+        '<path d="M%.1f %dV%d" stroke="%s"/>',
+        x,
+        TOP - 6,
+        bottom,
+        tick == 1 and "#555" or "#ddd"
+      )
       draw('<text x="%.1f" y="%d" text-anchor="middle">%g</text>', x, bottom + 16, tick)
     end
     for row, group in ipairs(groups) do
       for _, ratio in ipairs(ratios(group, "pscan", panel.other)) do
-        draw('<circle cx="%.1f" cy="%d" r="4" fill="#2a7de1" opacity="0.55"/>',
-          panel.left + panel.place(ratio) * PANEL, TOP + ROW * row - 14)
+        draw(
+          '<circle cx="%.1f" cy="%d" r="4" fill="#2a7de1" opacity="0.55"/>',
+          panel.left + panel.place(ratio) * PANEL,
+          TOP + ROW * row - 14
+        )
       end
     end
   end
@@ -116,6 +146,7 @@ local function write_plot(groups, path)
     draw('<text x="178" y="%d" text-anchor="end">%s</text>', TOP + ROW * row - 10, group.name)
   end
   draw("</svg>")
+  assert(file:close())
 end
 
 local groups = read_groups(assert(arg[1], "name the CSV"))

@@ -15,6 +15,12 @@
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
 
+/* Tells the analyser that these leave the test. */
+#undef skip
+#undef fail
+#define skip() (_skip(__FILE__, __LINE__), abort())
+#define fail() (_fail(__FILE__, __LINE__), abort())
+
 /* The device $TEST_DEVICE (default 0), with no database. Set by open_device. */
 extern pscan_context *ps;
 extern cl_command_queue queue;
