@@ -89,6 +89,7 @@ static int open_libraries(lua_State *lua)
         lua_setglobal(lua, console_users[i]);
     }
     lua_register(lua, "require", require);
+    lua_gc(lua, LUA_GCINC, 400, 0, 0); /* rarer collections shorten a program's start */
     return 0;
 }
 

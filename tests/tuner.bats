@@ -161,6 +161,18 @@ setup() {
     run -1 grep -E 'src=|https?:' "$BATS_TEST_TMPDIR/page.html"
 }
 
+@test "a database of each released format opens whole" {
+    for dump in tests/format_*.sql; do
+        rm "$DB"
+        sqlite3 "$DB" <"$dump"
+        before=$(ask 'select * from best; select * from trials; select * from kernels; select * from devices')
+        tune --db "$DB" --show | grep -q 'inclusive:sum:i32 (flat)'
+        tune --db "$BATS_TEST_TMPDIR/merged.db" --merge "$DB"
+        DB=$BATS_TEST_TMPDIR/merged.db
+        [ "$(ask 'select * from best; select * from trials; select * from kernels; select * from devices')" = "$before" ]
+    done
+}
+
 @test "a terminal gets a progress bar" {
     run -0 script -qec "$TEST_BUILD/pscan-tune --largest 4096 --db $DB --problem $PROBLEM --force --budget 3" /dev/null
     [[ $output == *'] 0:0'?' left'*'best '*' GB/s'* ]]

@@ -11,6 +11,8 @@ local function compile_line(line)
   local code = line:match("^%s*@(.*)$")
   if code then
     return code
+  elseif not line:find("$(", 1, true) then
+    return ("__line(%q);"):format(line)
   end
   local pieces, position = {}, 1
   for first, expression, after in line:gmatch("()%$(%b())()") do
@@ -45,7 +47,12 @@ end
 ---@return template
 function render.compile(text, name)
   local lines = {}
-  for line in (text:gsub("^\xEF\xBB\xBF", ""):gsub("\r?\n$", "") .. "\n"):gmatch("(.-)\r?\n") do
+  local position = text:sub(1, 3) == "\xEF\xBB\xBF" and 4 or 1
+  -- With plain searches, since patterns here would add much to the time to a program's first scan.
+  while position <= #text do
+    local stop = text:find("\n", position, true) or #text + 1
+    local line = text:sub(position, text:sub(stop - 1, stop - 1) == "\r" and stop - 2 or stop - 1)
+    position = stop + 1
     lines[#lines + 1] = compile_line(line)
       or error(("%s:%d: $( is never closed"):format(name, #lines + 1), 0)
   end
@@ -61,8 +68,11 @@ end
 ---@return string
 function render.run(find, name, names)
   local lines = {}
-  local function add_line(...)
-    lines[#lines + 1] = table.concat({ ... })
+  local function add_line(first, ...)
+    local line = ... and table.concat({ first, ... }) or first
+    if line ~= "" or lines[#lines] ~= "" then
+      lines[#lines + 1] = line
+    end
   end
 
   ---@param included string
@@ -86,7 +96,7 @@ function render.run(find, name, names)
   end
 
   include(name)
-  return (table.concat(lines, "\n"):gsub("\n\n\n+", "\n\n")) .. "\n"
+  return table.concat(lines, "\n") .. "\n"
 end
 
 return render

@@ -61,11 +61,19 @@ walk.part = {
       if not job.device.is_cpu then
         return walk.down_columns(job) and 1 or 4
       end
-      return math.max(2, job.device.vector_bytes // e.acc.bytes)
+      if
+        job.problem.op == "product"
+        and e.op.data.c == "ulong"
+        and job.device.vector_bytes < 64
+      then
+        return 1 -- only AVX-512 multiplies vectors of them
+      end
+      local bytes = job.shape == "wide" and 64 or job.device.vector_bytes
+      return math.max(2, bytes // e.acc.bytes)
     end),
     element.items_per_thread({ 1, 2, 4, 8, 16 }, function(v, job)
       local e = job.element
-      if e.recurs or e.segmented then
+      if e.recurs or e.segmented or walk.down_columns(job) then
         return 4
       end
       return (e.fixed_order or v.vector_width * e.input.bytes < 32) and 8 or 4

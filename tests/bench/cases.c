@@ -17,8 +17,8 @@
 #define SMALL(name, log, ...) \
     {"up to 2^16, back to back", name, .inner = 1, .log_count = log, __VA_ARGS__}, \
     {"up to 2^16, single calls", name, .inner = 1, .log_count = log, .single_calls = true, __VA_ARGS__}
-#define ROWS(name, o, c, ...) {"rows", name, 0.75, 0.85, o, c, 1, __VA_ARGS__}
-#define COLUMNS(name, o, c, i, ...) {"columns", name, 0.75, 0.85, o, c, i, __VA_ARGS__}
+#define ROWS(name, o, c, ...) {"rows", name, 0.75, 0.85, .outer = o, .count = c, .inner = 1, __VA_ARGS__}
+#define COLUMNS(name, o, c, i, ...) {"columns", name, 0.75, 0.85, .outer = o, .count = c, .inner = i, __VA_ARGS__}
 #define LAYOUT(group, name, kind, ...) {group, name, 0.75, 0.85, .inner = 1, .lengths = kind, __VA_ARGS__}
 #define SEGMENTS(group, name, ...) \
     LAYOUT(group, name, LENGTHS_TINY), LAYOUT(group, name, LENGTHS_SHORT, __VA_ARGS__), \
@@ -116,8 +116,8 @@ const bench_case bench_cases[] = {
     LAYOUT("selection", "select:u32", LENGTHS_TINY),
     LAYOUT("selection", "select:u32", LENGTHS_LONG),
     {"recurrences", "inclusive:recurrence:f32", 0.75, 0.85, .inner = 1},
-    {"recurrences", "inclusive:recurrence:f32:axis", 0.75, 0.85, 0, 2048, 1},
-    {"recurrences", "inclusive:recurrence:f32:axis", 0.75, 0.85, 0, 1024, 256},
+    {"recurrences", "inclusive:recurrence:f32:axis", 0.75, 0.85, .count = 2048, .inner = 1},
+    {"recurrences", "inclusive:recurrence:f32:axis", 0.75, 0.85, .count = 1024, .inner = 256},
 };
 /* clang-format on */
 
