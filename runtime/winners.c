@@ -29,6 +29,7 @@ static bool add_winner(void *data, const db_winner *row)
         .count = row->key.count,
         .source_hash = row->source_hash,
         .same_driver = row->same_driver,
+        .restricted = row->restricted,
         .file = table->file_count,
     };
     table->out_of_memory = !w->problem || !w->variant;
@@ -131,7 +132,7 @@ static unsigned distance(const winner *w, const gen_request *request, const char
     if (strcmp(w->problem, name) == 0)
         return total;
     pscan_problem theirs;
-    if (problem_parse_words(w->problem, &theirs) != PSCAN_OK)
+    if (w->restricted || problem_parse_words(w->problem, &theirs) != PSCAN_OK)
         return TOO_FAR;
     problem_fill_defaults(&theirs);
     return total + 3 * problem_distance(request->problem, &theirs);

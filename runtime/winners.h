@@ -9,7 +9,8 @@ typedef struct {
     shape shape;
     uint64_t count, source_hash;
     bool same_driver;
-    unsigned file; /* index into winner_table.paths */
+    bool restricted; /* chosen under --algorithm, so perhaps slow: no other problem borrows it */
+    unsigned file;   /* index into winner_table.paths */
 } winner;
 
 typedef struct {

@@ -91,6 +91,9 @@ static void winners_serve_their_class_and_their_kin(void **state)
     expect("borrowed", "exclusive:max:i32", 3000, "vector_width=2");
     expect("default", "inclusive:sum:i32", 100000, "no winner fits");
     expect("default", "inclusive:sum:i16", 3000, "no winner fits");
+    edit("UPDATE winner SET restricted = 1");
+    expect("tuned", "inclusive:sum:i32", 3000, "vector_width=2");
+    expect("default", "exclusive:max:i32", 3000, "no winner fits");
 }
 
 static void changes_make_a_winner_borrowed(void **state)

@@ -17,6 +17,9 @@ $(TESTS)/test_faults: $(TESTS)/test_faults.o $(TESTS)/support/faults.o $(BUILD)/
 		$(filter-out %/kept_buffers.o,$(SUPPORT))
 	$(LINK) $(TEST_LIBS) $$(nm $(TESTS)/support/faults.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 
+$(TESTS)/test_device_list: TEST_LIBS += \
+	-Wl,--wrap=clGetPlatformIDs,--wrap=clGetDeviceIDs,--wrap=clGetDeviceInfo
+
 $(TESTS)/planted/embedded.c: $(BUILD)/embedded.c $(wildcard tests/planted/planted.*)
 	@mkdir -p $(@D)
 	@$(LUA) gen/embed.lua $(EMBEDDED) \

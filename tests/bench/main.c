@@ -13,13 +13,14 @@
 
 static const char usage[] =
     "Usage: bench [--quick] [--no-peers] [--only TEXT] [--device N] [--db FILE] [--seed N]\n"
-    "             [--csv FILE] [--problems]\n"
+    "             [--csv FILE] [--against FILE] [--problems]\n"
     "--only keeps the cases whose group or problem holds TEXT. --problems prints the\n"
-    "arguments with which pscan-tune tunes the cases.\n";
+    "arguments with which pscan-tune tunes the cases. --against gives the column `untuned`\n"
+    "another database instead of none.\n";
 
 typedef struct {
     bool quick, no_peers, lists_problems;
-    const char *only, *db, *csv;
+    const char *only, *db, *against, *csv;
     unsigned device;
     uint64_t seed;
 } options;
@@ -111,7 +112,7 @@ static pscan_status write_csv(const bench *b, const char *path, const result *re
 static pscan_status run(const options *o, bench *b, result *results)
 {
     TRY(pscan_open_device(o->device, o->db, &b->tuned));
-    TRY(pscan_open(b->tuned->context, b->tuned->device, "", &b->untuned));
+    TRY(pscan_open(b->tuned->context, b->tuned->device, o->against, &b->untuned));
     TRY(opencl_queue(b->tuned->context, b->tuned->device, &b->queue));
     TRY(ceiling_open(&b->ceiling, b->tuned, b->queue));
     b->large_bytes = (uint64_t)(b->tuned->info.limits.is_gpu ? 1024 : 256) << (o->quick ? 18 : 20);
@@ -136,15 +137,12 @@ static pscan_status run(const options *o, bench *b, result *results)
 
 static bool parse_options(int argc, char **argv, options *o)
 {
-    static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
-                                          {"no-peers", no_argument, NULL, 'n'},
-                                          {"problems", no_argument, NULL, 'p'},
-                                          {"only", required_argument, NULL, 'o'},
-                                          {"device", required_argument, NULL, 'd'},
-                                          {"db", required_argument, NULL, 'b'},
-                                          {"seed", required_argument, NULL, 's'},
-                                          {"csv", required_argument, NULL, 'c'},
-                                          {0}};
+    static const struct option known[] = {
+        {"quick", no_argument, NULL, 'q'},         {"no-peers", no_argument, NULL, 'n'},
+        {"problems", no_argument, NULL, 'p'},      {"only", required_argument, NULL, 'o'},
+        {"device", required_argument, NULL, 'd'},  {"db", required_argument, NULL, 'b'},
+        {"seed", required_argument, NULL, 's'},    {"csv", required_argument, NULL, 'c'},
+        {"against", required_argument, NULL, 'a'}, {0}};
     for (int key; (key = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (key == '?')
             return false;
@@ -153,6 +151,7 @@ static bool parse_options(int argc, char **argv, options *o)
         o->lists_problems |= key == 'p';
         o->only = key == 'o' ? optarg : o->only;
         o->db = key == 'b' ? optarg : o->db;
+        o->against = key == 'a' ? optarg : o->against;
         o->csv = key == 'c' ? optarg : o->csv;
         o->device = key == 'd' ? (unsigned)strtoul(optarg, NULL, 10) : o->device;
         o->seed = key == 's' ? strtoull(optarg, NULL, 10) : o->seed;
@@ -162,7 +161,7 @@ static bool parse_options(int argc, char **argv, options *o)
 
 int main(int argc, char **argv)
 {
-    options o = {.only = "", .seed = 1};
+    options o = {.only = "", .against = "", .seed = 1};
     if (!parse_options(argc, argv, &o)) {
         fputs(usage, stderr);
         return 2;

@@ -47,8 +47,9 @@ WRAP(void, free, (void *block))
     WRAP(cl_int, name, parameters)                                                                 \
     {                                                                                              \
         cl_int code = must_fail(FAULT_OPENCL) ? CL_OUT_OF_RESOURCES : __real_##name arguments;     \
-        if (code == CL_SUCCESS)                                                                    \
+        if (code == CL_SUCCESS) {                                                                  \
             on_success;                                                                            \
+        }                                                                                          \
         return code;                                                                               \
     }
 
@@ -105,7 +106,8 @@ CALLS(clBuildProgram,
 CALLS(clEnqueueNDRangeKernel,
       (cl_command_queue q, cl_kernel k, cl_uint n, const size_t *o, const size_t *g,
        const size_t *l, WAITING),
-      (q, k, n, o, g, l, count, list, event), (faults.launches++, ENQUEUED))
+      (q, k, n, o, g, l, count, list, event), faults.launches++;
+      ENQUEUED)
 CALLS(clEnqueueCopyBuffer,
       (cl_command_queue q, cl_mem a, cl_mem b, size_t i, size_t j, size_t n, WAITING),
       (q, a, b, i, j, n, count, list, event), ENQUEUED)
@@ -114,7 +116,8 @@ CREATES(void *, clEnqueueMapBuffer,
          cl_int *code),
         (q, m, b, f, at, n, count, list, event, code), NOTHING)
 CREATES(cl_mem, clCreateBuffer, (cl_context c, cl_mem_flags f, size_t n, void *p, cl_int *code),
-        (c, f, n, p, code), (faults.handles++, faults.buffers_made++))
+        (c, f, n, p, code), faults.handles++;
+        faults.buffers_made++)
 CREATES(cl_command_queue, clCreateCommandQueue,
         (cl_context c, cl_device_id d, cl_ulong f, cl_int *code), (c, d, f, code), faults.handles++)
 CREATES(cl_program, clCreateProgramWithSource,

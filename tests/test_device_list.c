@@ -1,0 +1,73 @@
+/* Numbering and naming devices, with made-up platforms in the loader's place. */
+#include "tests/support/support.h"
+
+/* In the order of a loader that lists a CPU driver first; one has no device, and one is broken. */
+static cl_device_type platform_types[] = {CL_DEVICE_TYPE_CPU, 0, CL_DEVICE_TYPE_ACCELERATOR, 0,
+                                          CL_DEVICE_TYPE_GPU};
+static bool pretends;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+__typeof__(clGetPlatformIDs) __real_clGetPlatformIDs, __wrap_clGetPlatformIDs;
+__typeof__(clGetDeviceIDs) __real_clGetDeviceIDs, __wrap_clGetDeviceIDs;
+__typeof__(clGetDeviceInfo) __real_clGetDeviceInfo, __wrap_clGetDeviceInfo;
+
+cl_int __wrap_clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    if (!pretends)
+        return __real_clGetPlatformIDs(room, platforms, count);
+    for (*count = 0; *count < COUNT_OF(platform_types); ++*count)
+        platforms[*count] = (cl_platform_id)&platform_types[*count];
+    return CL_SUCCESS;
+}
+
+cl_int __wrap_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                             cl_device_id *devices, cl_uint *count)
+{
+    if (!pretends)
+        return __real_clGetDeviceIDs(platform, type, room, devices, count);
+    cl_device_type *own = (cl_device_type *)platform;
+    if (!(*own & type))
+        return own == &platform_types[1] ? CL_DEVICE_NOT_FOUND : CL_OUT_OF_RESOURCES;
+    devices[0] = (cl_device_id)own;
+    *count = 1;
+    return CL_SUCCESS;
+}
+
+cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
+                              size_t *bytes)
+{
+    if (!pretends || name != CL_DEVICE_NAME)
+        return __real_clGetDeviceInfo(device, name, room, value, bytes);
+    snprintf(value, room, "   A Padded Name \t ");
+    return CL_SUCCESS;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void gpus_come_first_and_empty_platforms_do_no_harm(void **state)
+{
+    cl_device_id devices[MAX_DEVICES];
+    unsigned count = 0;
+    pretends = true;
+    assert_ok(device_list(devices, &count));
+    assert_int_equal(count, 3);
+    assert_ptr_equal(devices[0], &platform_types[4]);
+    assert_ptr_equal(devices[1], &platform_types[2]);
+    assert_ptr_equal(devices[2], &platform_types[0]);
+}
+
+static void names_are_trimmed(void **state)
+{
+    device_info info;
+    pretends = true;
+    assert_ok(device_describe(ps->device, &info));
+    assert_string_equal(info.identity.name, "A Padded Name");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gpus_come_first_and_empty_platforms_do_no_harm),
+        cmocka_unit_test(names_are_trimmed),
+    };
+    return RUN_ON_DEVICE(tests);
+}
