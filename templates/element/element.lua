@@ -108,7 +108,9 @@ function element.vector_width(default)
   return {
     name = "vector_width",
     values = function(_, job)
-      return job.element.has_vectors and { 1, 2, 4, 8, 16 } or { 1 }
+      -- Oclgrind reports lane 11 of any shuffle as uninitialised.
+      local widths = job.device.is_simulator and { 1, 2, 4, 8 } or { 1, 2, 4, 8, 16 }
+      return job.element.has_vectors and widths or { 1 }
     end,
     default = default,
   }
