@@ -95,34 +95,6 @@ static candidate **candidates_of(field *f, pscan_status listed, variant_list *li
     return all;
 }
 
-/* Climbs from the leader until none of its neighbours is better. */
-static void climb(field *f, double end_time)
-{
-    gen_request generic = request_of(f);
-    for (bool moved = true; moved && field_is_open(f);) {
-        const candidate *leader = field_best(f, NULL, 0);
-        variant_list list;
-        if (!leader)
-            return;
-        candidate **near = candidates_of(
-            f, generator_neighbours(f->s->generator, &generic, leader->variant, &list), &list);
-        moved = false;
-        while (!moved && try_some(f, near, list.count, end_time))
-            moved = field_best(f, NULL, 0) != leader;
-        free(near);
-    }
-}
-
-static void try_everything(field *f, double end_time)
-{
-    gen_request generic = request_of(f);
-    variant_list list;
-    candidate **all = candidates_of(f, generator_space(f->s->generator, &generic, &list), &list);
-    while (try_some(f, all, list.count, end_time))
-        continue;
-    free(all);
-}
-
 /* Variants that differ only in numbers are a family. */
 static uint64_t family_of(const job *j, const char *variant)
 {
@@ -141,6 +113,37 @@ static bool is_hopeless(const session *s, uint64_t family)
         if (s->hopeless[i] == family)
             return true;
     return false;
+}
+
+/* Climbs from the leader until none of its neighbours is better. */
+static void climb(field *f, double end_time)
+{
+    gen_request generic = request_of(f);
+    for (bool moved = true; moved && field_is_open(f);) {
+        const candidate *leader = field_best(f, NULL, 0);
+        variant_list list;
+        if (!leader)
+            return;
+        candidate **near = candidates_of(
+            f, generator_neighbours(f->s->generator, &generic, leader->variant, &list), &list);
+        for (size_t i = 0; i < list.count; i++)
+            if (near[i] && is_hopeless(f->s, family_of(f->job, near[i]->variant)))
+                near[i] = NULL;
+        moved = false;
+        while (!moved && try_some(f, near, list.count, end_time))
+            moved = field_best(f, NULL, 0) != leader;
+        free(near);
+    }
+}
+
+static void try_everything(field *f, double end_time)
+{
+    gen_request generic = request_of(f);
+    variant_list list;
+    candidate **all = candidates_of(f, generator_space(f->s->generator, &generic, &list), &list);
+    while (try_some(f, all, list.count, end_time))
+        continue;
+    free(all);
 }
 
 /* Tries each family once, and keeps as seeds those that come near the best. */
