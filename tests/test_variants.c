@@ -20,6 +20,10 @@ static unsigned new_pairs(coverage *c, const char *variant, bool cover)
         char name[32];
         size_t index = 0;
         snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 1, ","), word + 1);
+        if (strstr(name, "items_per_thread")) /* in packs, which is what shapes the code */
+            snprintf(name, sizeof name, "packs=%d",
+                     (int)(setting_of(variant, "items_per_thread") /
+                           setting_of(variant, "vector_width")));
         while (index < c->count && strcmp(c->names[index], name) != 0)
             index++;
         assert_in_range(index, 0, MAX_SETTINGS - 1);

@@ -199,7 +199,7 @@ end
 ---@return variant? found
 ---@return string? reason
 function space.nearest(algorithm, job, fixed, near)
-  local found, outside
+  local found, outside, surplus
   ---@type walk
   local walk = {
     choose = function(name, values, default)
@@ -214,7 +214,7 @@ function space.nearest(algorithm, job, fixed, near)
     visit = function(v)
       for _, name in ipairs(space.sorted_keys(fixed)) do
         if v[name] == nil then
-          outside = outside or ("%s is no parameter of this variant"):format(name)
+          surplus = surplus or ("%s is no parameter of this variant"):format(name)
           return false
         end
       end
@@ -223,7 +223,7 @@ function space.nearest(algorithm, job, fixed, near)
     end,
   }
   explore(algorithm, job, walk)
-  return found, walk.broken or outside or "some value fits each parameter"
+  return found, surplus or walk.broken or outside or "some value fits each parameter"
 end
 
 ---@param algorithm algorithm
