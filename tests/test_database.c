@@ -96,6 +96,22 @@ static void winners_serve_their_class_and_their_kin(void **state)
     expect("default", "exclusive:max:i32", 3000, "no winner fits");
 }
 
+static void a_custom_type_borrows_a_winner_of_its_width(void **state)
+{
+    pscan_context *own = NULL;
+    pscan_plan *plan = NULL;
+    pscan_problem problem = {.op = PSCAN_CUSTOM_OP, .input = PSCAN_CUSTOM_TYPE, .value_size = 4,
+                             .source = "typedef short2 pscan_value;\n"
+                                       "short2 pscan_identity(void) { return 0; }\n"
+                                       "short2 pscan_combine(short2 a, short2 b) { return a + b; }"};
+    assert_ok(pscan_open(ps->context, ps->device, path, &own));
+    assert_ok(pscan_plan_create(own, &problem, &plan));
+    pscan_explain(plan, &(pscan_args){.count = 3000}, explanation, sizeof explanation);
+    assert_contains(explanation, "borrowed: algorithm=reduce_then_scan");
+    pscan_plan_destroy(plan);
+    pscan_close(own);
+}
+
 static void changes_make_a_winner_borrowed(void **state)
 {
     edit("UPDATE source SET text = '#error'; UPDATE winner SET source_hash = '1'");
@@ -275,6 +291,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_DATABASE(winners_serve_their_class_and_their_kin),
+        WITH_DATABASE(a_custom_type_borrows_a_winner_of_its_width),
         WITH_DATABASE(changes_make_a_winner_borrowed),
         WITH_DATABASE(absurd_rows_are_passed_over),
         WITH_DATABASE(bad_files_are_refused_and_left_alone),

@@ -93,6 +93,11 @@ setup() {
     [[ $(ask "select json_extract(params, '$.fault') from best") =~ ^(none|race)$ ]]
 }
 
+@test "--all lists every built-in kind, operator, type and layout" {
+    run -0 tune --db "$DB" --all --largest 1 --budget 8
+    [[ $output =~ Tuned\ [0-9]+\ of\ [5-9][0-9][0-9]\  ]]
+}
+
 @test "the budget holds, even against a hang" {
     rm "$DB"
     run -0 timeout 20 "$TEST_BUILD/tests/planted/pscan-tune" --db "$DB" --problem inclusive:sum:u32 --algorithm hang --budget 4

@@ -1,4 +1,7 @@
-"""Calls libpscan through ctypes, on a NumPy array and on a PyOpenCL array."""
+"""Calls libpscan through ctypes, on a NumPy array and on a PyOpenCL array.
+
+The loader must find the library: run ldconfig after installing, or set LD_LIBRARY_PATH.
+"""
 
 import ctypes as c
 

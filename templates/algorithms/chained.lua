@@ -27,7 +27,9 @@ return {
           name = "parallel",
           values = { 0, 1 },
           default = function(_, job)
-            return job.elements * job.element.value_bytes > 256 << 10 and 1 or 0
+            -- Sharing costs a second read, which one more core repays only on larger arrays.
+            local alone = job.device.compute_units <= 2 and 1 << 20 or 256 << 10
+            return job.elements * job.element.value_bytes > alone and 1 or 0
           end,
         },
       },

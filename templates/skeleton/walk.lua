@@ -108,7 +108,7 @@ walk.part = {
       name = "streaming_stores",
       values = { 0, 1 },
       default = function(_, job)
-        return traffic(job) > math.min(job.device.cache_bytes, 32 << 20) and 1 or 0
+        return traffic(job) > math.min(job.device.cache_bytes, 32 << 20) // 2 and 1 or 0
       end,
       when = function(v, job)
         return alone(v) and can_stage(job)
