@@ -73,13 +73,16 @@ static pscan_status take_turn(runner *r, bool has_rivals)
     return PSCAN_OK;
 }
 
-/* Three samples settle the rank of one that is both slow and far behind. */
+/* One that is both slow and far behind needs few samples to settle its rank. */
 static bool is_left_behind(const runner *r, const runner *runners, size_t count)
 {
-    size_t far_ahead = 0;
-    for (size_t i = 0; r->sample_count >= 3 && i < count; i++)
-        far_ahead += 6 * runners[i].samples[2] < r->samples[2];
-    return far_ahead && r->samples[2] > SLOW_MICROSECONDS;
+    if (!r->sample_count || r->samples[0] < SLOW_MICROSECONDS)
+        return false;
+    double factor = r->sample_count < 3 ? 20 : 6;
+    for (size_t i = 0; i < count; i++)
+        if (factor * runners[i].samples[0] < r->samples[0])
+            return true;
+    return false;
 }
 
 pscan_status race(runner *runners, size_t count, race_rules rules)

@@ -106,7 +106,8 @@ static void gather_peers(setting *s)
                               boost_peers, cub_peers, python_peers};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         peer_task found[MAX_PEERS];
-        reset_host_array(s);
+        if (s->w.options.in_place)
+            reset_host_array(s);
         size_t count = sources[i] ? sources[i](&s->job, found) : 0;
         for (peer_task *peer = found; peer < found + count; peer++) {
             if (peer_works(s, peer)) {

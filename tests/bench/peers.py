@@ -74,7 +74,9 @@ def pyopencl_task(job):
     from pyopencl.array import Array
 
     queue_handle, x_handle, x_offset, y_handle, y_offset = job.device
-    if job.layout != "flat" or job.kind == "select" or job.reverse or job.x.dtype == "f2" or x_offset:
+    if job.layout != "flat" or job.kind == "select" or job.reverse or x_offset:
+        return None
+    if job.y.itemsize < 4:  # its scans take no narrower type
         return None
     queue = cl.CommandQueue.from_int_ptr(queue_handle)
     kernel = pyopencl_kernel(queue.context, job.kind, job.op, job.x.dtype, job.y.dtype)
