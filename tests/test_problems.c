@@ -1,6 +1,7 @@
 /* Seeded random problems, shapes, variants and call options, against the host reference.
  * $TEST_CASES sets how many of each layout, and $TEST_SEED where they start. */
 #include "tests/support/support.h"
+#include "tuner/sample_data.h"
 
 #include <sys/param.h>
 
@@ -113,12 +114,35 @@ RANDOM_TEST(segments_by_offsets, PSCAN_BY_OFFSETS, false, 1)
 RANDOM_TEST(segments_by_keys, PSCAN_BY_KEYS, false, 1)
 RANDOM_TEST(selections, PSCAN_FLAT, true, 1)
 
+/* The reference relies on it. Millions of segments reach each distribution's rarest lengths. */
+static void sampled_offsets_never_decrease(void **state)
+{
+    const pscan_problem problem = {
+        .input = PSCAN_U32, .layout = PSCAN_BY_OFFSETS, .segment_type = PSCAN_U32};
+    for (segment_lengths lengths = 0; lengths < LENGTHS_COUNT; lengths++) {
+        size_t count = within_limit(lengths == LENGTHS_SKEWED ? 400000000 : 1000000);
+        uint64_t segments = sample_segments(&problem, lengths, NULL, count, 0, 1), decreases = 0;
+        uint32_t *offsets = calloc(segments + 1, sizeof *offsets);
+        assert_non_null(offsets);
+        sample_segments(&problem, lengths, offsets, count, 0, 1);
+        for (uint64_t s = 0; s < segments; s++)
+            decreases += offsets[s + 1] < offsets[s];
+        assert_int_equal(decreases, 0);
+        assert_int_equal(offsets[segments], count);
+        free(offsets);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(flat_arrays),       cmocka_unit_test(axes),
-        cmocka_unit_test(segments_by_flags), cmocka_unit_test(segments_by_offsets),
-        cmocka_unit_test(segments_by_keys),  cmocka_unit_test(selections),
+        cmocka_unit_test(flat_arrays),
+        cmocka_unit_test(axes),
+        cmocka_unit_test(segments_by_flags),
+        cmocka_unit_test(segments_by_offsets),
+        cmocka_unit_test(segments_by_keys),
+        cmocka_unit_test(selections),
+        cmocka_unit_test(sampled_offsets_never_decrease),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -104,7 +104,7 @@ static uint64_t next_length(segment_lengths lengths, uint64_t number_so_far, siz
     case LENGTHS_LONG:
         return bits % 8192;
     case LENGTHS_SKEWED:
-        return (uint64_t)(4 / (unit_interval(bits) + 1e-6)) - 4;
+        return (uint64_t)(4 / MAX(unit_interval(bits), 1e-6)) - 4;
     case LENGTHS_GIANT:
         return number_so_far == MIN(count / 8, 500000) ? count : 0;
     default:
