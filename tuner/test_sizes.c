@@ -1,5 +1,7 @@
 #include "tuner/test_sizes.h"
 
+#include "gen/error.h"
+
 #include <sys/param.h>
 
 static dimensions shaped(shape which, uint64_t elements, uint64_t row, uint64_t inner)
@@ -36,9 +38,14 @@ workload_options awkward_call(const pscan_problem *problem, shape which, unsigne
 
 workload_options typical_call(shape which, uint64_t elements)
 {
+    /* A class is timed at its centre and both ends, which differ modulo 4. Each gets another
+     * narrow matrix, so that no winner suits one width alone. */
+    static const uint64_t narrow[] = {7, 16, 12, 3};
+    uint64_t inner = narrow[elements % COUNT_OF(narrow)];
     return (workload_options){
-        .size = shaped(which, elements, which == SHAPE_TINY ? 13 : 300,
-                       which == SHAPE_NARROW ? 12 : 1000),
+        .size = which == SHAPE_NARROW
+                    ? (dimensions){1, MAX(elements / inner, 1), inner, 0}
+                    : shaped(which, elements, which == SHAPE_TINY ? 13 : 300, 1000),
         .seed = elements,
     };
 }
