@@ -100,10 +100,13 @@ static void a_custom_type_borrows_a_winner_of_its_width(void **state)
 {
     pscan_context *own = NULL;
     pscan_plan *plan = NULL;
-    pscan_problem problem = {.op = PSCAN_CUSTOM_OP, .input = PSCAN_CUSTOM_TYPE, .value_size = 4,
-                             .source = "typedef short2 pscan_value;\n"
-                                       "short2 pscan_identity(void) { return 0; }\n"
-                                       "short2 pscan_combine(short2 a, short2 b) { return a + b; }"};
+    pscan_problem problem = {.op = PSCAN_CUSTOM_OP,
+                             .input = PSCAN_CUSTOM_TYPE,
+                             .value_size = 4,
+                             .source =
+                                 "typedef short2 pscan_value;\n"
+                                 "short2 pscan_identity(void) { return 0; }\n"
+                                 "short2 pscan_combine(short2 a, short2 b) { return a + b; }"};
     assert_ok(pscan_open(ps->context, ps->device, path, &own));
     assert_ok(pscan_plan_create(own, &problem, &plan));
     pscan_explain(plan, &(pscan_args){.count = 3000}, explanation, sizeof explanation);
