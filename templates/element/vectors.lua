@@ -40,6 +40,21 @@ return function(width)
     return ("(%s)(%s)"):format(V.type(scalar), over_lanes(each, ", "))
   end
 
+  ---Joins shorter vectors of one length.
+  ---@param scalar string
+  ---@param parts string separated by commas, and holding none
+  ---@param device device
+  ---@return string
+  function V.join(scalar, parts, device)
+    local count = select(2, parts:gsub(",", "")) + 1
+    if count == width or not device.is_simulator then
+      return ("(%s)(%s)"):format(V.type(scalar), parts)
+    end
+    -- A literal leaves lanes undefined on the way, and those can crash Oclgrind.
+    local union = "(union { %s%d parts[%d]; %s whole; }){{%s}}.whole"
+    return union:format(scalar, width // count, count, V.type(scalar), parts)
+  end
+
   ---@param x string
   ---@param lane integer
   ---@return string
