@@ -16,7 +16,6 @@ enum { SCOUTING_CLASS = 4, MAX_SEEDS = 24 };
 
 typedef struct {
     field field;
-    job *job;
     candidate *seeds[MAX_SEEDS]; /* worth trying at every size, the latest first */
     size_t seed_count;
     double final_seconds; /* what the last final took */
@@ -196,7 +195,8 @@ static candidate *neighbours_winner(field *f)
     return nearest ? field_candidate(f, nearest->variant) : NULL;
 }
 
-static void tune_class(searcher *h, unsigned size_class, double end_time)
+/* Returns whether a winner was stored. */
+static bool tune_class(searcher *h, unsigned size_class, double end_time)
 {
     field *f = &h->field;
     session *s = f->s;
@@ -226,10 +226,9 @@ static void tune_class(searcher *h, unsigned size_class, double end_time)
         run_final(f, default_of(f, NULL), defends ? field_candidate(f, stored->variant) : NULL,
                   final_seconds);
     h->final_seconds = seconds_now() - start;
-    if (winner)
-        h->job->untuned &= ~(1U << size_class);
     if (is_allowed(f, winner))
         add_seed(h, winner);
+    return winner;
 }
 
 /* Larger sizes take longer to time, and the first has all the building to do. */
@@ -249,7 +248,7 @@ static pscan_status forget_trials(session *s, const job *j)
 
 pscan_status search(session *s, job *j, double end_time)
 {
-    searcher h = {.field = {.s = s, .job = j}, .job = j};
+    searcher h = {.field = {.s = s, .job = j}};
     unsigned classes = j->untuned, top = 31 - (unsigned)__builtin_clz(classes);
     TRY(forget_trials(s, j));
     field_enter(&h.field, MIN(SCOUTING_CLASS, 31 - (unsigned)__builtin_clz(j->classes)));
@@ -262,7 +261,8 @@ pscan_status search(session *s, job *j, double end_time)
         if (!(classes >> k & 1))
             continue;
         double now = seconds_now();
-        tune_class(&h, k, now + (end_time - now) * weight_of(classes, k) / weight_left);
+        if (tune_class(&h, k, now + (end_time - now) * weight_of(classes, k) / weight_left))
+            j->untuned &= ~(1U << k);
         weight_left -= weight_of(classes, k);
     }
     field_free(&h.field);
