@@ -1,11 +1,26 @@
 #include "tests/support/support.h"
 
+#include "gen/targets.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 pscan_context *ps;
 cl_command_queue queue;
+const char *const target_names[TARGET_COUNT] = {"cpu", "nvidia", "gpu-sub-groups", "gpu",
+                                                "minimal"};
+
+void skip_case(const char *format, ...)
+{
+    char reason[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    printf("# skip: %.*s\n", (int)strcspn(reason, "\n"), reason);
+    fflush(stdout);
+}
 
 unsigned setting(const char *name, unsigned otherwise)
 {
@@ -45,16 +60,34 @@ pscan_plan *plan_named(const char *problem, const char *wish)
     return plan;
 }
 
+/* False if a rule or a need is not met. An error in a template fails the test. */
+static bool complete(gen_request request, const char *wish, char variant[VARIANT_BYTES])
+{
+    pscan_status status = generator_complete(ps->generator, &request, wish, variant);
+    if (status && status != PSCAN_ERROR_ARGUMENT && status != PSCAN_ERROR_UNSUPPORTED)
+        fail_msg("%s", pscan_error_message());
+    return !status;
+}
+
 pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which)
 {
     pscan_problem resolved;
-    char variant[VARIANT_BYTES];
+    char variant[VARIANT_BYTES], reason[400];
     assert_ok(problem_parse(problem, NULL, NULL, &resolved));
     gen_request request = {&resolved, which, 0, &ps->info.limits, NULL};
-    pscan_status status = generator_complete(ps->generator, &request, wish, variant);
-    if (status == PSCAN_ERROR_BUILD)
-        fail_msg("%s", pscan_error_message());
-    return status ? NULL : plan_named(problem, variant);
+    if (complete(request, wish, variant))
+        return plan_named(problem, variant);
+
+    snprintf(reason, sizeof reason, "%s", pscan_error_message());
+    bool possible = false;
+    for (size_t i = 0; i < TARGET_COUNT && !possible; i++) {
+        request.limits = target_named(target_names[i]);
+        possible = complete(request, wish, variant);
+    }
+    if (!possible)
+        fail_msg("no device can run %s with '%s': %s", problem, wish, reason);
+    skip_case("this device cannot run %s with '%s': %s", problem, wish, reason);
+    return NULL;
 }
 
 uint64_t setting_of(const char *variant, const char *name)

@@ -21,6 +21,12 @@
 #define skip() (_skip(__FILE__, __LINE__), abort())
 #define fail() (_fail(__FILE__, __LINE__), abort())
 
+/* Says which case of the running test is left out, and why. tests/run counts and names it. */
+void skip_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Leaves the test. A bare skip() may follow only what has given the reason already. */
+#define skip_test(...) (skip_case(__VA_ARGS__), skip())
+
 /* The device $TEST_DEVICE (default 0), with no database. Set by open_device. */
 extern pscan_context *ps;
 extern cl_command_queue queue;
@@ -56,7 +62,12 @@ uint64_t within_limit(uint64_t elements);
 /* A plan for a named problem; `wish` pins a variant, and NULL leaves the choice to the runtime. */
 pscan_plan *plan_named(const char *problem, const char *wish);
 
-/* NULL if the device cannot run that variant. */
+/* The devices of gen/targets.h. */
+enum { TARGET_COUNT = 5 };
+extern const char *const target_names[TARGET_COUNT];
+
+/* NULL, after a skip_case, if this device cannot run the variant but one of the targets can. A
+ * wish that no target can meet, such as an unknown algorithm or parameter, fails the test. */
 pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which);
 
 /* A numeric setting of a variant, or 0. */
