@@ -4,13 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 8192 };
-
-static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local char message[ERROR_MESSAGE_BYTES];
 
 void set_error_message(const char *format, ...)
 {
-    char text[MESSAGE_BYTES];
+    char text[ERROR_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);

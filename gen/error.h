@@ -4,6 +4,8 @@
 
 #include "pscan.h"
 
+enum { ERROR_MESSAGE_BYTES = 8192 };
+
 /* The arguments may include pscan_error_message() itself, to add context to it. */
 void set_error_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -117,6 +117,14 @@ static uint64_t number_field(lua_State *lua, const char *key)
     return take_number(lua);
 }
 
+static bool flag_field(lua_State *lua, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    bool flag = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return flag;
+}
+
 /* Pushes the list under `key` and returns its length. */
 static unsigned open_list(lua_State *lua, const char *key, unsigned capacity)
 {
@@ -154,12 +162,14 @@ static void read_formula(lua_State *lua, const char *key, formula *f)
 
 static void read_steps(lua_State *lua, recipe *r)
 {
-    r->step_count = open_list(lua, "steps", 256);
+    r->step_count = open_list(lua, "steps", MAX_STEPS);
     r->steps = allocate(lua, r->step_count, sizeof *r->steps);
     for (unsigned i = 0; i < r->step_count; i++) {
         lua_geti(lua, -1, i + 1);
         r->steps[i].kernel = (unsigned)number_field(lua, "kernel_index");
         r->steps[i].group_size = number_field(lua, "group_size");
+        r->steps[i].sub_group_size = number_field(lua, "sub_group_size");
+        r->steps[i].writes = flag_field(lua, "writes");
         r->steps[i].level = number_field(lua, "level");
         read_formula(lua, "groups", &r->steps[i].groups);
         lua_pop(lua, 1);
@@ -276,15 +286,26 @@ pscan_status generator_adapt(generator *gen, const gen_request *request, const c
     return interpreter_call(gen->lua, run_exchange, &e);
 }
 
-pscan_status generator_emit(generator *gen, const gen_request *request, const char *variant,
-                            recipe *out)
+static pscan_status ask_recipe(generator *gen, const char *function, const gen_request *request,
+                               const char *argument, recipe *out)
 {
     *out = (recipe){0};
-    exchange e = {"emit", request, variant, read_recipe, out};
+    exchange e = {function, request, argument, read_recipe, out};
     pscan_status status = interpreter_call(gen->lua, run_exchange, &e);
     if (status)
         recipe_free(out);
     return status;
+}
+
+pscan_status generator_emit(generator *gen, const gen_request *request, const char *variant,
+                            recipe *out)
+{
+    return ask_recipe(gen, "emit", request, variant, out);
+}
+
+pscan_status generator_probe(generator *gen, const gen_request *request, recipe *out)
+{
+    return ask_recipe(gen, "probe", request, NULL, out);
 }
 
 pscan_status generator_open(generator **out)

@@ -63,4 +63,7 @@ pscan_status generator_adapt(generator *gen, const gen_request *request, const c
 pscan_status generator_emit(generator *gen, const gen_request *request, const char *variant,
                             recipe *out);
 
+/* The user's source with one kernel, which writes a custom type's size and alignment as two u64. */
+pscan_status generator_probe(generator *gen, const gen_request *request, recipe *out);
+
 #endif

@@ -22,6 +22,7 @@ typedef enum {
 enum {
     MAX_TERMS = 80,
     MAX_KERNELS = 8,
+    MAX_STEPS = 256,
     RECIPE_SETTINGS = 2,
     MAX_HOOK_PARAMETERS = 32,
     IDENTIFIER_BYTES = 64
@@ -37,8 +38,10 @@ typedef struct {
 typedef struct {
     unsigned kernel; /* index into recipe.kernels */
     size_t group_size;
-    uint64_t level; /* handed to the kernel */
-    formula groups; /* 0 skips the step */
+    size_t sub_group_size; /* that the kernel needs; 0 for any */
+    bool writes;           /* to the caller's arrays, although it is not the last step */
+    uint64_t level;        /* handed to the kernel */
+    formula groups;        /* 0 skips the step */
 } recipe_step;
 
 typedef struct {

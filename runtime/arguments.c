@@ -1,6 +1,7 @@
 #include "runtime/arguments.h"
 
 #include "runtime/opencl.h"
+#include "runtime/plan.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -139,8 +140,8 @@ static pscan_status locate(cl_mem buffer, cl_mem_flags flags, region *r, uint64_
     return PSCAN_OK;
 }
 
-static pscan_status check_array(const pscan_context *ps, const pscan_problem *problem,
-                                const pscan_array *array, bool has_work, region *r)
+static pscan_status check_array(const pscan_plan *plan, const pscan_array *array, bool has_work,
+                                region *r)
 {
     const array_need *need = &r->need;
     if (!array->buffer) {
@@ -152,9 +153,9 @@ static pscan_status check_array(const pscan_context *ps, const pscan_problem *pr
         return WRONG("args.%s: this problem takes none", need->name);
 
     cl_mem_flags flags;
-    size_t buffer_bytes, element_bytes = type_bytes(problem, need->type);
+    size_t buffer_bytes, element_bytes = type_bytes(&plan->problem, need->type);
     uint64_t origin;
-    TRY(check_access(ps, array->buffer, need, &flags));
+    TRY(check_access(plan->ps, array->buffer, need, &flags));
     TRY(QUERY(array->buffer, CL_MEM_SIZE, size_t, &buffer_bytes));
     size_t room = buffer_bytes / element_bytes;
     if (array->offset > room || need->elements > room - array->offset)
@@ -162,9 +163,10 @@ static pscan_status check_array(const pscan_context *ps, const pscan_problem *pr
                      "holds %zu",
                      need->name, need->elements, type_name(need->type), array->offset, room);
     TRY(locate(array->buffer, flags, r, &origin));
-    if (need->type != PSCAN_CUSTOM_TYPE && origin % element_bytes)
-        return WRONG("args.%s: its host memory is not aligned for %s", need->name,
-                     type_name(need->type));
+    /* A device with memory of its own works on an aligned copy. */
+    if (plan->ps->info.shares_host_memory && origin % plan_alignment(plan, need->type))
+        return WRONG("args.%s: its host memory is not aligned for %s, at %zu bytes", need->name,
+                     type_name(need->type), plan_alignment(plan, need->type));
     r->start = origin + array->offset * element_bytes;
     r->end = r->start + need->elements * element_bytes;
     return PSCAN_OK;
@@ -190,9 +192,9 @@ static pscan_status check_pair(const pscan_problem *problem, const region *regio
                      : "");
 }
 
-pscan_status check_arrays(const pscan_context *ps, const pscan_problem *problem,
-                          const pscan_args *args, bool *total_is_init)
+pscan_status check_arrays(const pscan_plan *plan, const pscan_args *args, bool *total_is_init)
 {
+    const pscan_problem *problem = &plan->problem;
     if (args->init && args->device_init.buffer)
         return WRONG("args.init: cannot be given together with args.device_init");
     if (args->init && problem->kind == PSCAN_SELECT)
@@ -204,7 +206,7 @@ pscan_status check_arrays(const pscan_context *ps, const pscan_problem *problem,
     *total_is_init = false;
     for (array_role role = 0; role < ARRAY_ROLES; role++) {
         regions[role] = (region){.need = array_need_of(problem, size, role)};
-        TRY(check_array(ps, problem, array_in(args, role), has_work, &regions[role]));
+        TRY(check_array(plan, array_in(args, role), has_work, &regions[role]));
         for (array_role earlier = 0; earlier < role && regions[role].end; earlier++)
             TRY(check_pair(problem, regions, earlier, role, total_is_init));
     }

@@ -39,8 +39,7 @@ pscan_status check_dimensions(const pscan_problem *problem, const pscan_args *ar
 pscan_status check_queue(const pscan_context *ps, cl_command_queue queue, bool *in_order);
 
 /* *total_is_init: total is the very array device_init, which must then be copied first. */
-pscan_status check_arrays(const pscan_context *ps, const pscan_problem *problem,
-                          const pscan_args *args, bool *total_is_init);
+pscan_status check_arrays(const pscan_plan *plan, const pscan_args *args, bool *total_is_init);
 pscan_status check_extras(const recipe *r, const pscan_args *args);
 
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/choice.h"
 
+#include "runtime/kernel_fit.h"
 #include "runtime/opencl.h"
 
 #include <inttypes.h>
@@ -24,27 +25,6 @@ void choice_free(choice *c)
     free(c);
 }
 
-/* Only a built kernel knows its largest group. Lowers *max_group_size if one is too small. */
-static pscan_status check_group_sizes(pscan_context *ps, const choice *c, uint64_t *max_group_size)
-{
-    for (unsigned i = 0; i < c->recipe.step_count; i++) {
-        const recipe_step *step = &c->recipe.steps[i];
-        size_t allowed;
-        /* NVIDIA compiles for reqd_work_group_size, whatever it answers here. */
-        if (ps->info.limits.ptx)
-            break;
-        TRY(OPENCL(clGetKernelWorkGroupInfo, c->kernels[step->kernel], ps->device,
-                   CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL));
-        if (allowed < step->group_size) {
-            *max_group_size = allowed;
-            return fail(PSCAN_ERROR_UNSUPPORTED,
-                        "the kernel runs in groups of at most %zu, not %zu", allowed,
-                        step->group_size);
-        }
-    }
-    return PSCAN_OK;
-}
-
 static pscan_status build(pscan_context *ps, const gen_request *request, choice *c,
                           uint64_t *max_group_size)
 {
@@ -57,7 +37,9 @@ static pscan_status build(pscan_context *ps, const gen_request *request, choice 
         c->kernels[i] = clCreateKernel(program, c->recipe.kernels[i], &code);
         TRY(opencl_status(code, "clCreateKernel"));
     }
-    return check_group_sizes(ps, c, max_group_size);
+    for (const recipe_step *s = c->recipe.steps; s < c->recipe.steps + c->recipe.step_count; s++)
+        TRY(check_kernel_fits(ps, c->kernels[s->kernel], s, max_group_size));
+    return PSCAN_OK;
 }
 
 static pscan_status build_wish(pscan_context *ps, gen_request request, const char *wish, choice *c)
@@ -78,7 +60,7 @@ static void explain(choice *c, const gen_request *request, const char *origin, c
     char name[PROBLEM_NAME_BYTES];
     problem_name(request->problem, name);
     snprintf(c->explanation, sizeof c->explanation,
-             "%s: %s for %s (%s, around %" PRIu64 " elements); %.1400s", origin, c->variant, name,
+             "%s: %s for %s (%s, around %" PRIu64 " elements); %s", origin, c->variant, name,
              shape_name(request->shape), size_class_elements(request->problem, request->size_class),
              detail);
 }
@@ -86,7 +68,7 @@ static void explain(choice *c, const gen_request *request, const char *origin, c
 static pscan_status build_winner(pscan_context *ps, const gen_request *request, const winner *w,
                                  choice *c)
 {
-    char name[PROBLEM_NAME_BYTES], detail[1400];
+    char name[PROBLEM_NAME_BYTES], detail[DETAIL_BYTES];
     uint64_t unused;
     problem_name(request->problem, name);
     bool own = strcmp(w->problem, name) == 0;
@@ -106,22 +88,54 @@ static pscan_status build_winner(pscan_context *ps, const gen_request *request, 
     return PSCAN_OK;
 }
 
+/* Whether another variant could do better. A passing fault must not cost a plan its best one. */
+static bool is_fault_of_variant(pscan_status status)
+{
+    return status && status != PSCAN_ERROR_MEMORY && status != PSCAN_ERROR_OPENCL;
+}
+
+/* Tries each other algorithm in order of preference, and then its other forms. If all fail, the
+ * error is the default's. */
+static pscan_status build_fallback(pscan_context *ps, const gen_request *request,
+                                   pscan_status failure, choice *c, char *reason, size_t room)
+{
+    char failed[VARIANT_BYTES], cause[ERROR_MESSAGE_BYTES];
+    variant_list others;
+    memcpy(failed, c->variant, sizeof failed);
+    snprintf(cause, sizeof cause, "%s", pscan_error_message());
+    TRY(generator_starts(ps->generator, request, &others));
+    pscan_status status = failure;
+    for (size_t i = 1; i < others.count && is_fault_of_variant(status); i++) {
+        uint64_t unused;
+        memcpy(c->variant, others.items[i], VARIANT_BYTES);
+        status = build(ps, request, c, &unused);
+    }
+    free(others.items);
+    if (is_fault_of_variant(status))
+        return fail(failure, "%s", cause);
+    size_t used = strlen(reason);
+    snprintf(reason + used, room - used, "; a fallback, since %s failed: %.300s", failed, cause);
+    return status;
+}
+
 static pscan_status build_best(pscan_context *ps, const gen_request *request, choice *c)
 {
     const winner_table *table = &ps->winners;
     const winner *w = winners_find(table, request);
-    char reason[1400];
+    char reason[DETAIL_BYTES];
     snprintf(reason, sizeof reason, "no winner fits%s%s", table->remarks[0] ? ": " : "",
              table->remarks);
     if (w) {
         pscan_status status = build_winner(ps, request, w, c);
-        /* A passing fault must not cost the plan its winner for good. */
-        if (!status || status == PSCAN_ERROR_MEMORY || status == PSCAN_ERROR_OPENCL)
+        if (!is_fault_of_variant(status))
             return status;
         snprintf(reason, sizeof reason, "the winner in %.600s was passed over: %.600s",
                  table->paths[w->file], pscan_error_message());
     }
-    TRY(build_wish(ps, *request, "", c));
+    pscan_status status = build_wish(ps, *request, "", c);
+    if (is_fault_of_variant(status))
+        status = build_fallback(ps, request, status, c, reason, sizeof reason);
+    TRY(status);
     explain(c, request, "default", reason);
     return PSCAN_OK;
 }

@@ -4,12 +4,14 @@
 
 #include "runtime/context.h"
 
+enum { DETAIL_BYTES = 2048 };
+
 typedef struct {
     recipe recipe;
     cl_kernel kernels[MAX_KERNELS];
-    unsigned null_arguments[MAX_KERNELS]; /* a bit for each buffer that is already set to NULL */
+    unsigned absent_arguments[MAX_KERNELS]; /* a bit for each buffer that is already set so */
     char variant[VARIANT_BYTES];
-    char explanation[2048];
+    char explanation[DETAIL_BYTES + 1024];
 } choice;
 
 /* `wish`, if not NULL, is used instead of any winner. The caller holds the context's build_lock. */

@@ -27,6 +27,10 @@ static pscan_status fill_context(pscan_context *ps, cl_context context, const ch
     TRY(OPENCL(clRetainContext, context));
     ps->context = context;
     TRY(device_describe(ps->device, &ps->info));
+    TRY(device_check_usable(&ps->info));
+    static const char zeros[16 * MAX_VALUE_BYTES];
+    TRY(opencl_buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof zeros, (void *)zeros,
+                      &ps->placeholder));
     TRY(winners_load(&ps->winners, &ps->info.identity, database));
     return generator_open(&ps->generator);
 }
@@ -96,6 +100,7 @@ void pscan_close(pscan_context *ps)
     host_queues_free(ps->host_queues);
     for (unsigned slot = 0; slot < CACHED_PROGRAMS; slot++)
         forget_program(ps, slot);
+    release_buffer(&ps->placeholder);
     generator_close(ps->generator);
     winners_free(&ps->winners);
     if (ps->context)
@@ -103,6 +108,15 @@ void pscan_close(pscan_context *ps)
     pthread_mutex_destroy(&ps->build_lock);
     pthread_mutex_destroy(&ps->host_lock);
     free(ps);
+}
+
+pscan_status context_buffer(const pscan_context *ps, size_t bytes, const void *contents,
+                            cl_mem *out)
+{
+    /* Unless it is asked for host memory, PoCL allocates at first use, and aborts if it cannot. */
+    cl_mem_flags flags = ps->info.type == CL_DEVICE_TYPE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
+    return opencl_buffer(ps->context, flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes,
+                         (void *)contents, out);
 }
 
 pscan_status context_program(pscan_context *ps, const char *source, cl_program *out)

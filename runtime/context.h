@@ -15,6 +15,7 @@ struct pscan_context {
     device_info info;
     winner_table winners;
     bool logs;
+    cl_mem placeholder; /* read-only zeros, for a kernel's absent inputs */
 
     pthread_mutex_t build_lock; /* for the generator and the programs */
     generator *generator;
@@ -29,6 +30,11 @@ struct pscan_context {
 };
 
 pscan_context *context_retain(pscan_context *ps);
+
+/* A buffer of pscan's own, filled from `contents` unless that is NULL. A lack of memory comes
+ * back as a status, here or from the first command that uses the buffer. */
+pscan_status context_buffer(const pscan_context *ps, size_t bytes, const void *contents,
+                            cl_mem *out);
 
 /* Builds the source, or finds it built; the caller holds build_lock and borrows the program. */
 pscan_status context_program(pscan_context *ps, const char *source, cl_program *out);

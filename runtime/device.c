@@ -11,6 +11,8 @@
 
 enum { MAX_PLATFORMS = 32, TEXT_BYTES = 1024 };
 
+#define POCL_NAME "Portable Computing Language"
+
 #define QUERY(device, name, value)                                                                 \
     OPENCL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
@@ -22,6 +24,70 @@ static bool is_listed(const cl_device_id *devices, unsigned count, cl_device_id 
     return false;
 }
 
+static bool reads_before_1_2(const char *version)
+{
+    const char *number = version + strcspn(version, "0123456789");
+    return strncmp(number, "1.0", 3) == 0 || strncmp(number, "1.1", 3) == 0;
+}
+
+/* What a device will not tell is not held against it. */
+static const char *defect_of(cl_device_id device)
+{
+    char version[TEXT_BYTES] = "", language[TEXT_BYTES] = "";
+    cl_bool available = CL_TRUE, compiles = CL_TRUE;
+    clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_OPENCL_C_VERSION, sizeof language - 1, language, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles, NULL);
+    if (reads_before_1_2(version) || reads_before_1_2(language))
+        return "its driver is older than OpenCL 1.2";
+    if (!available)
+        return "its driver says that it is not available";
+    return compiles ? NULL : "its driver has no compiler";
+}
+
+pscan_status device_check_usable(const device_info *info)
+{
+    if (info->defect)
+        return fail(PSCAN_ERROR_UNSUPPORTED, "%s is unusable: %s (see pscan-tune --list)",
+                    info->identity.name, info->defect);
+    return PSCAN_OK;
+}
+
+static void move_unusable_back(cl_device_id *devices, unsigned count)
+{
+    cl_device_id unusable[MAX_DEVICES];
+    unsigned kept = 0, moved = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (defect_of(devices[i]))
+            unusable[moved++] = devices[i];
+        else
+            devices[kept++] = devices[i];
+    }
+    memcpy(devices + kept, unusable, moved * sizeof(cl_device_id));
+}
+
+static pscan_status fail_with_no_device(const cl_platform_id *platforms, cl_uint count)
+{
+    char names[TEXT_BYTES] = "";
+    for (cl_uint p = 0; p < count; p++) {
+        char name[TEXT_BYTES] = "";
+        size_t used = strlen(names);
+        clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+        snprintf(names + used, sizeof names - used, "%s%.100s", p ? ", " : "", name);
+    }
+    if (strstr(names, POCL_NAME))
+        return fail(PSCAN_ERROR_UNSUPPORTED,
+                    "the OpenCL drivers (%s) offer no device. PoCL hides its own when it cannot "
+                    "write its cache folder: point POCL_CACHE_DIR, XDG_CACHE_HOME or HOME at a "
+                    "folder that you may write",
+                    names);
+    return fail(PSCAN_ERROR_UNSUPPORTED,
+                "no OpenCL device was found%s%s. Install your GPU's OpenCL driver, or PoCL to run "
+                "on the CPU (Debian and Ubuntu: apt install pocl-opencl-icd)",
+                count ? " by these drivers: " : "", names);
+}
+
 pscan_status device_list(cl_device_id devices[MAX_DEVICES], unsigned *count)
 {
     static const cl_device_type order[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
@@ -31,10 +97,11 @@ pscan_status device_list(cl_device_id devices[MAX_DEVICES], unsigned *count)
     cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     if (code != CL_PLATFORM_NOT_FOUND_KHR)
         TRY(opencl_status(code, "clGetPlatformIDs"));
+    platform_count = MIN(platform_count, MAX_PLATFORMS);
 
     *count = 0;
     for (size_t t = 0; t < COUNT_OF(order); t++) {
-        for (cl_uint p = 0; p < MIN(platform_count, MAX_PLATFORMS); p++) {
+        for (cl_uint p = 0; p < platform_count; p++) {
             cl_device_id found[MAX_DEVICES];
             cl_uint n = 0;
             /* A platform with no device, or a broken one, must not hide the others. */
@@ -45,11 +112,8 @@ pscan_status device_list(cl_device_id devices[MAX_DEVICES], unsigned *count)
                     devices[(*count)++] = found[i];
         }
     }
-    if (!*count)
-        return fail(PSCAN_ERROR_UNSUPPORTED,
-                    "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to run "
-                    "on the CPU (Debian and Ubuntu: apt install pocl-opencl-icd)");
-    return PSCAN_OK;
+    move_unusable_back(devices, *count);
+    return *count ? PSCAN_OK : fail_with_no_device(platforms, platform_count);
 }
 
 pscan_status device_at(unsigned index, cl_device_id *device)
@@ -76,6 +140,12 @@ static void copy_trimmed(char *to, size_t capacity, const char *text)
     to[length] = '\0';
 }
 
+pscan_status device_platform(cl_device_id device, cl_platform_id *platform)
+{
+    return OPENCL(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), platform,
+                  NULL);
+}
+
 static pscan_status read_identity(cl_device_id device, db_device *identity)
 {
     char text[TEXT_BYTES];
@@ -84,8 +154,7 @@ static pscan_status read_identity(cl_device_id device, db_device *identity)
     copy_trimmed(identity->name, sizeof identity->name, text);
     TRY(QUERY(device, CL_DRIVER_VERSION, text));
     copy_trimmed(identity->driver, sizeof identity->driver, text);
-    TRY(OPENCL(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
-               NULL));
+    TRY(device_platform(device, &platform));
     TRY(OPENCL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof text, text, NULL));
     copy_trimmed(identity->platform, sizeof identity->platform, text);
     return QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, identity->compute_units);
@@ -124,7 +193,7 @@ static pscan_status note_extensions(cl_device_id device, const char *names, devi
     limits->atomics64 = strstr(names, "cl_khr_int64_base_atomics");
     limits->ptx = strstr(info->identity.platform, "NVIDIA") &&
                   strstr(names, "cl_nv_device_attribute_query") && is_volta_or_later(device);
-    limits->sub_groups_in_step = strstr(info->identity.platform, "Portable Computing Language");
+    limits->sub_groups_in_step = strstr(info->identity.platform, POCL_NAME);
     if (strstr(names, "cl_intel_subgroups") && strstr(names, "cl_intel_required_subgroup_size"))
         return find_sub_groups_of_32(device, &limits->sub_groups);
     return PSCAN_OK;
@@ -150,7 +219,11 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     cl_bool unified;
     TRY(read_identity(device, &info->identity));
     TRY(QUERY(device, CL_DEVICE_TYPE, info->type));
+    info->type &= ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes));
+    info->defect = defect_of(device);
+    if (info->defect)
+        return PSCAN_OK;
     TRY(QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_buffer_bytes));
     TRY(QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified));
     TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size));

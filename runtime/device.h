@@ -13,11 +13,17 @@ typedef struct {
     cl_device_type type;
     cl_ulong memory_bytes, max_buffer_bytes;
     bool shares_host_memory;
+    const char *defect; /* why pscan cannot use it; NULL if it can */
 } device_info;
 
-/* GPUs first, then accelerators, then CPUs. With none, the error says what to install. */
+/* GPUs first, then accelerators, then CPUs, and last those that pscan cannot use. With none, the
+ * error says what to do. */
 pscan_status device_list(cl_device_id devices[MAX_DEVICES], unsigned *count);
 pscan_status device_at(unsigned index, cl_device_id *device);
+pscan_status device_platform(cl_device_id device, cl_platform_id *platform);
+
+/* Of a device with a defect, only the identity, the type and the memory are filled in. */
 pscan_status device_describe(cl_device_id device, device_info *info);
+pscan_status device_check_usable(const device_info *info);
 
 #endif

@@ -1,4 +1,4 @@
-/* An array spread over processes: reduce locally, exchange the totals once, scan from their chain.
+/* An array spread over processes: reduce locally, exchange the totals, scan from their chain.
  */
 #include "runtime/distributed.h"
 
@@ -12,13 +12,13 @@
 enum { REDUCER, CHAINER };
 
 typedef struct {
-    uint32_t status, has_elements;
-    uint64_t problem_hash;
+    uint64_t status, count, problem_hash;
     unsigned char total[MAX_VALUE_BYTES];
 } contribution;
 
 typedef struct {
-    pscan_plan *plan, *helpers[2];
+    host_call call; /* this rank's part */
+    pscan_plan *helpers[2];
     const pscan_private_group *group;
     size_t value_bytes;
     contribution own, *all;
@@ -59,28 +59,41 @@ static pscan_status find_helper(pscan_plan *plan, int which, pscan_plan **out)
     return PSCAN_OK;
 }
 
-/* Everything is checked and built here, so that a failure can still be told to the others. */
-static pscan_status contribute(exchange *x, const void *input, void *output, size_t count,
-                               bool has_init)
+static pscan_status reduce_own_part(exchange *x)
 {
-    TRY(host_call_check(x->plan, input, output, count));
-    const pscan_problem *p = &x->plan->problem;
+    const host_call *part = &x->call;
+    host_call reduction = {x->helpers[REDUCER], part->input, (char *)x->own.total, part->count,
+                           .first_index = part->first_index};
+    return part->count ? host_call_run(&reduction) : PSCAN_OK;
+}
+
+/* A load hook sees indices in the whole array, so its reduction must wait for the ranks' counts. */
+static bool needs_counts_first(const exchange *x)
+{
+    return x->call.plan->problem.hooks & PSCAN_HOOK_LOAD;
+}
+
+/* Everything is checked and built here, so that a failure can still be told to the others. */
+static pscan_status contribute(exchange *x)
+{
+    pscan_plan *plan = x->call.plan;
+    size_t count = x->call.count;
+    TRY(host_call_check(plan, x->call.input, x->call.output, count));
+    const pscan_problem *p = &plan->problem;
     char name[PROBLEM_NAME_BYTES];
     choice *built;
     problem_name(p, name);
-    x->own.problem_hash = hash_text(HASH_START, name) + has_init;
-    x->own.has_elements = count > 0;
+    x->own.problem_hash = hash_text(HASH_START, name) + (x->call.init != NULL);
+    x->own.count = count;
     x->value_bytes = type_bytes(p, p->accumulator);
     x->chain = aligned_alloc(MAX_VALUE_BYTES, (x->group->size + 1) * MAX_VALUE_BYTES);
     if (!x->chain)
         return fail_no_memory();
-    TRY(find_helper(x->plan, REDUCER, &x->helpers[REDUCER]));
-    TRY(find_helper(x->plan, CHAINER, &x->helpers[CHAINER]));
+    TRY(find_helper(plan, REDUCER, &x->helpers[REDUCER]));
+    TRY(find_helper(plan, CHAINER, &x->helpers[CHAINER]));
     TRY(plan_choice_for(x->helpers[CHAINER], (dimensions){1, x->group->size, 1, 0}, &built));
-    TRY(plan_choice_for(x->plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0},
-                        &built));
-    return count ? pscan_run(x->helpers[REDUCER], input, x->own.total, count, NULL, NULL)
-                 : PSCAN_OK;
+    TRY(plan_choice_for(plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0}, &built));
+    return needs_counts_first(x) ? PSCAN_OK : reduce_own_part(x);
 }
 
 static pscan_status check_others(const exchange *x)
@@ -97,32 +110,58 @@ static pscan_status check_others(const exchange *x)
     return PSCAN_OK;
 }
 
-/* Strictly left to right, so that a rank's init is, bit for bit, the last result before it. */
-static pscan_status finish(exchange *x, const void *input, void *output, size_t count,
-                           const void *init, void *total)
+/* Every rank takes part, whatever its own status, and all learn of any failure. */
+static pscan_status share(exchange *x, pscan_status status)
 {
-    const pscan_problem *p = &x->plan->problem;
+    x->own.status = status;
+    if (!x->group->gather(x->group->data, &x->own, x->all, sizeof x->own) || !x->all)
+        return x->all ? fail(PSCAN_ERROR_ARGUMENT, "comm: the exchange of totals failed")
+                      : fail_no_memory();
+    return status ? status : check_others(x);
+}
+
+/* Strictly left to right, so that a rank's init is, bit for bit, the last result before it. */
+static pscan_status finish(exchange *x)
+{
+    host_call *call = &x->call;
+    const pscan_problem *p = &call->plan->problem;
     size_t bytes = x->value_bytes, links = 0, before = 0;
-    if (init)
-        memcpy(x->chain + bytes * links++, init, bytes);
+    if (call->init)
+        memcpy(x->chain + bytes * links++, call->init, bytes);
     for (size_t i = 0; i < x->group->size; i++) {
         size_t rank = p->reverse ? x->group->size - 1 - i : i;
         if (rank == x->group->rank)
             before = links;
-        if (x->all[rank].has_elements)
+        if (x->all[rank].count)
             memcpy(x->chain + bytes * links++, x->all[rank].total, bytes);
     }
+    host_call chaining = {x->helpers[CHAINER], (char *)x->chain, (char *)x->chain, .count = links};
     if (links > 1)
-        TRY(pscan_run(x->helpers[CHAINER], x->chain, x->chain, links, NULL, NULL));
+        TRY(host_call_run(&chaining));
 
     const void *everything = links ? x->chain + bytes * (links - 1) : NULL;
-    if (p->kind == PSCAN_REDUCE || !links)
-        return pscan_run(x->plan, NULL, output, 0, everything, total);
-    TRY(pscan_run(x->plan, input, output, count, before ? x->chain + bytes * (before - 1) : NULL,
-                  NULL));
+    if (p->kind == PSCAN_REDUCE || !links) {
+        call->count = 0;
+        call->init = everything;
+        return host_call_run(call);
+    }
+    void *total = call->total;
+    call->init = before ? x->chain + bytes * (before - 1) : NULL;
+    call->total = NULL;
+    TRY(host_call_run(call));
     if (total)
         memcpy(total, everything, bytes);
     return PSCAN_OK;
+}
+
+static pscan_status take_part(exchange *x)
+{
+    TRY(share(x, contribute(x)));
+    for (size_t rank = 0; rank < x->group->rank; rank++)
+        x->call.first_index += x->all[rank].count;
+    if (needs_counts_first(x))
+        TRY(share(x, reduce_own_part(x)));
+    return finish(x);
 }
 
 pscan_status pscan_private_run_in_group(pscan_plan *plan, const pscan_private_group *group,
@@ -131,17 +170,11 @@ pscan_status pscan_private_run_in_group(pscan_plan *plan, const pscan_private_gr
 {
     if (!group->size)
         return fail(PSCAN_ERROR_ARGUMENT, "comm: must be an intracommunicator, and MPI be running");
-    exchange x = {.plan = plan, .group = group, .all = calloc(group->size, sizeof *x.all)};
-    pscan_status status = contribute(&x, input, output, count, init != NULL);
-    x.own.status = status;
-    if (!group->gather(group->data, &x.own, x.all, sizeof x.own) || !x.all)
-        status = x.all ? fail(PSCAN_ERROR_ARGUMENT, "comm: the exchange of totals failed")
-                       : fail_no_memory();
-    if (!status)
-        status = check_others(&x);
-    if (!status)
-        status = finish(&x, input, output, count, init, total);
+    exchange x = {.call = {plan, input, output, count, init, total},
+                  .group = group,
+                  .all = calloc(group->size, sizeof *x.all)};
+    pscan_status status = take_part(&x);
     free(x.all);
     free(x.chain);
-    return status;
+    return x.call.has_written ? as_incomplete(status) : status;
 }

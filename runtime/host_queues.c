@@ -14,13 +14,13 @@ pscan_status host_queues_get(pscan_context *ps, host_queues **out)
     if (!q->scans)
         TRY(opencl_queue(ps->context, ps->device, &q->scans));
     if (!q->seeds)
-        TRY(opencl_buffer(ps->context, 0, (size_t)SEED_SLOTS * MAX_VALUE_BYTES, NULL, &q->seeds));
+        TRY(context_buffer(ps, (size_t)SEED_SLOTS * MAX_VALUE_BYTES, NULL, &q->seeds));
     if (!q->result)
-        TRY(opencl_buffer(ps->context, 0, MAX_VALUE_BYTES, NULL, &q->result));
+        TRY(context_buffer(ps, MAX_VALUE_BYTES, NULL, &q->result));
     return PSCAN_OK;
 }
 
-static void release_lane_buffers(transfer_lane *lane)
+void lane_release(transfer_lane *lane)
 {
     if (lane->mapped) {
         clEnqueueUnmapMemObject(lane->queue, lane->pinned, lane->mapped, 0, NULL, NULL);
@@ -37,12 +37,12 @@ pscan_status lane_reserve(pscan_context *ps, transfer_lane *lane, size_t bytes)
 {
     if (lane->bytes >= bytes)
         return PSCAN_OK;
-    release_lane_buffers(lane);
+    lane_release(lane);
     if (!lane->queue)
         TRY(opencl_queue(ps->context, ps->device, &lane->queue));
     TRY(opencl_buffer(ps->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &lane->pinned));
-    TRY(opencl_buffer(ps->context, 0, bytes, NULL, &lane->input));
-    TRY(opencl_buffer(ps->context, 0, bytes, NULL, &lane->output));
+    TRY(context_buffer(ps, bytes, NULL, &lane->input));
+    TRY(context_buffer(ps, bytes, NULL, &lane->output));
     cl_int code;
     lane->mapped = clEnqueueMapBuffer(lane->queue, lane->pinned, CL_TRUE,
                                       CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
@@ -56,7 +56,7 @@ void host_queues_free(host_queues *queues)
     if (!queues)
         return;
     for (int i = 0; i < MAX_LANES; i++) {
-        release_lane_buffers(&queues->lanes[i]);
+        lane_release(&queues->lanes[i]);
         release_queue(&queues->lanes[i].queue);
     }
     release_buffer(&queues->seeds);

@@ -25,6 +25,7 @@ pscan_status host_queues_get(pscan_context *ps, host_queues **out);
 
 /* Makes the lane's buffers at least this large. */
 pscan_status lane_reserve(pscan_context *ps, transfer_lane *lane, size_t bytes);
+void lane_release(transfer_lane *lane);
 void host_queues_free(host_queues *queues);
 
 #endif

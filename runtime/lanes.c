@@ -10,7 +10,7 @@
 enum { PIECE_BYTES = 8 << 20 };
 
 typedef struct {
-    const host_call *call;
+    host_call *call;
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
     size_t next_piece, turn; /* the next to be taken, and to be enqueued */
@@ -25,27 +25,25 @@ typedef struct {
 } carrier;
 
 static pscan_status upload(const host_call *call, transfer_lane *lane, piece_range range,
-                           cl_event *uploaded)
+                           event_log *log)
 {
     size_t bytes = range.count * call->input_bytes;
     if (!call->input)
         return PSCAN_OK;
     memcpy(lane->mapped, call->input + range.first * call->input_bytes, bytes);
-    TRY(OPENCL(clEnqueueWriteBuffer, lane->queue, lane->input, CL_FALSE, 0, bytes, lane->mapped, 0,
-               NULL, uploaded));
-    return OPENCL(clFlush, lane->queue);
+    return OPENCL(clEnqueueWriteBuffer, lane->queue, lane->input, CL_FALSE, 0, bytes, lane->mapped,
+                  0, NULL, event_log_next(log));
 }
 
-static pscan_status scan_in_turn(pipeline *p, transfer_lane *lane, size_t number, cl_event uploaded,
-                                 cl_event *scanned)
+static pscan_status scan_in_turn(pipeline *p, transfer_lane *lane, size_t number, event_log *log)
 {
     pthread_mutex_lock(&p->lock);
     while (p->turn != number && !p->status)
         pthread_cond_wait(&p->turn_passed, &p->lock);
     pscan_status status = p->status;
     if (!status)
-        status = piece_enqueue(p->call, number, uploaded ? lane->input : NULL, lane->output,
-                               uploaded, scanned);
+        status = piece_enqueue(p->call, number, p->call->input ? lane->input : NULL, lane->output,
+                               log, NULL);
     if (!status)
         status = OPENCL(clFlush, p->call->queues->scans);
     p->turn += !status;
@@ -55,31 +53,30 @@ static pscan_status scan_in_turn(pipeline *p, transfer_lane *lane, size_t number
 }
 
 static pscan_status download(const host_call *call, transfer_lane *lane, piece_range range,
-                             cl_event scanned)
+                             event_log *log)
 {
-    size_t bytes = range.count * call->output_bytes;
-    if (!bytes)
-        return OPENCL(clWaitForEvents, 1, &scanned);
-    TRY(OPENCL(clEnqueueReadBuffer, lane->queue, lane->output, CL_TRUE, 0, bytes, lane->mapped, 1,
-               &scanned, NULL));
-    memcpy(call->output + range.first * call->output_bytes, lane->mapped, bytes);
-    return PSCAN_OK;
+    if (!call->output_bytes)
+        return PSCAN_OK;
+    return OPENCL(clEnqueueReadBuffer, lane->queue, lane->output, CL_FALSE, 0,
+                  range.count * call->output_bytes, lane->mapped, 0, NULL, event_log_next(log));
 }
 
+/* Each stage is awaited before the next, which thus never waits for a command that has failed.
+ * The other lanes keep the device busy meanwhile. */
 static pscan_status carry_piece(pipeline *p, transfer_lane *lane, size_t number)
 {
-    piece_range range = piece_at(p->call, number);
-    cl_event uploaded = NULL, scanned = NULL;
-    pscan_status status = upload(p->call, lane, range, &uploaded);
-    if (!status)
-        status = scan_in_turn(p, lane, number, uploaded, &scanned);
-    if (!status)
-        status = download(p->call, lane, range, scanned);
-    if (status)
-        clFinish(lane->queue);
-    release_event(&uploaded);
-    release_event(&scanned);
-    return status;
+    host_call *call = p->call;
+    piece_range range = piece_at(call, number);
+    event_log log = {0};
+    TRY(event_log_finish(&log, upload(call, lane, range, &log)));
+    TRY(event_log_finish(&log, scan_in_turn(p, lane, number, &log)));
+    TRY(event_log_finish(&log, download(call, lane, range, &log)));
+    if (call->output_bytes) {
+        call->has_written = true;
+        memcpy(call->output + range.first * call->output_bytes, lane->mapped,
+               range.count * call->output_bytes);
+    }
+    return PSCAN_OK;
 }
 
 static void *carry_pieces(void *data)
@@ -98,7 +95,22 @@ static void *carry_pieces(void *data)
         if (number >= p->call->piece_count)
             return NULL;
         status = carry_piece(p, self->lane, number);
+        if (status) /* in case it was the wait that failed */
+            clFinish(self->lane->queue);
     }
+}
+
+/* All before the first piece, so that a lack of memory leaves the output as it was. */
+static pscan_status reserve_lanes(const host_call *call, size_t count)
+{
+    transfer_lane *lanes = call->queues->lanes;
+    size_t bytes = call->piece_length * MAX(call->input_bytes, call->output_bytes);
+    pscan_status status = PSCAN_OK;
+    for (size_t i = 0; i < count && !status; i++)
+        status = lane_reserve(call->plan->ps, &lanes[i], bytes);
+    for (size_t i = 0; i < count && status; i++)
+        lane_release(&lanes[i]);
+    return status;
 }
 
 pscan_status run_through_lanes(host_call *call)
@@ -110,10 +122,7 @@ pscan_status run_through_lanes(host_call *call)
     carrier carriers[MAX_LANES];
     for (size_t i = 0; i < MAX_LANES; i++)
         carriers[i] = (carrier){.shared = &p, .lane = &call->queues->lanes[i]};
-    for (size_t i = 0; i < lanes; i++) {
-        TRY(lane_reserve(ps, carriers[i].lane,
-                         call->piece_length * MAX(call->input_bytes, call->output_bytes)));
-    }
+    TRY(reserve_lanes(call, lanes));
     /* If a thread cannot start, those that did take its pieces. */
     while (started < lanes &&
            pthread_create(&carriers[started].thread, NULL, carry_pieces, &carriers[started]) == 0)

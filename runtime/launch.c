@@ -11,7 +11,7 @@
 typedef struct {
     cl_ulong outer, count, inner, segment_count;
     cl_ulong offsets[ARRAY_ROLES];
-    cl_ulong first_index, level;
+    cl_ulong first_index, level, given_arrays;
     cl_uint epoch, poll_limit, seed_count, total_seeds;
     cl_uint settings[RECIPE_SETTINGS];
     cl_ulong init[MAX_VALUE_BYTES / 8];
@@ -20,51 +20,70 @@ typedef struct {
 enum { STATUS_ARGUMENT = ARRAY_ROLES, WORK_ARGUMENT, BUFFER_ARGUMENTS };
 
 typedef struct {
-    cl_mem buffers[BUFFER_ARGUMENTS];
+    cl_mem buffers[BUFFER_ARGUMENTS], placeholder;
     kernel_scalars scalars;
     const pscan_extra *extra;
 } kernel_arguments;
 
-/* Commands that run one after another, on any kind of queue. */
+/* Commands that run one after another, on any kind of queue. Each waits for the event of the one
+ * before, so that the last event also tells of an earlier failure. */
 typedef struct {
     cl_command_queue queue;
-    bool in_order;
     cl_uint wait_count; /* for the next command */
     const cl_event *wait_list;
+    event_log *log;
     cl_event last, next;
+    bool has_written; /* a command that writes the caller's arrays is enqueued */
 } chain;
 
-/* Where the next command puts its event, if anyone needs it. */
-static cl_event *next_event(chain *commands, bool wanted)
+static void let_go_of_last(chain *commands)
 {
-    return wanted || !commands->in_order ? &commands->next : NULL;
+    if (commands->log && commands->last)
+        *event_log_next(commands->log) = commands->last;
+    else
+        release_event(&commands->last);
+}
+
+/* PoCL 3 never starts a command that waits for one which had failed already. */
+static pscan_status check_chain(const chain *commands)
+{
+    return commands->last ? check_has_not_failed(commands->last) : PSCAN_OK;
 }
 
 static pscan_status advance(chain *commands, pscan_status enqueued)
 {
     TRY(enqueued);
-    release_event(&commands->last);
+    let_go_of_last(commands);
     commands->last = commands->next;
     commands->next = NULL;
-    commands->wait_count = commands->last ? 1 : 0;
-    commands->wait_list = commands->last ? &commands->last : NULL;
+    commands->wait_count = 1;
+    commands->wait_list = &commands->last;
     return PSCAN_OK;
 }
 
 #define ENQUEUE(commands, wanted, function, ...)                                                   \
     advance(commands, OPENCL(function, (commands)->queue, __VA_ARGS__, (commands)->wait_count,     \
-                             (commands)->wait_list, next_event(commands, wanted)))
+                             (commands)->wait_list, (wanted) ? &(commands)->next : NULL))
+
+/* See IS_GIVEN in templates/element/call.cl.in. */
+static bool is_null_if_absent(unsigned argument)
+{
+    return argument == ARRAY_OUTPUT || argument == ARRAY_TOTAL || argument == ARRAY_OUTPUT_COUNT;
+}
 
 static pscan_status set_arguments(choice *c, unsigned index, const kernel_arguments *arguments)
 {
     cl_kernel kernel = c->kernels[index];
     for (cl_uint i = 0; i < BUFFER_ARGUMENTS; i++) {
         const cl_mem *buffer = &arguments->buffers[i];
-        if (!*buffer && c->null_arguments[index] >> i & 1)
+        bool absent = !*buffer;
+        if (absent && c->absent_arguments[index] >> i & 1)
             continue;
-        c->null_arguments[index] &= ~(1U << i);
-        TRY(OPENCL(clSetKernelArg, kernel, i, sizeof(cl_mem), *buffer ? buffer : NULL));
-        c->null_arguments[index] |= (unsigned)!*buffer << i;
+        if (absent)
+            buffer = is_null_if_absent(i) ? NULL : &arguments->placeholder;
+        c->absent_arguments[index] &= ~(1U << i);
+        TRY(OPENCL(clSetKernelArg, kernel, i, sizeof(cl_mem), buffer));
+        c->absent_arguments[index] |= (unsigned)absent << i;
     }
     TRY(OPENCL(clSetKernelArg, kernel, BUFFER_ARGUMENTS, sizeof arguments->scalars,
                &arguments->scalars));
@@ -86,8 +105,10 @@ static pscan_status enqueue_steps(chain *commands, choice *c, dimensions size,
             continue;
         arguments->scalars.level = step->level;
         TRY(set_arguments(c, step->kernel, arguments));
-        TRY(ENQUEUE(commands, wants_event && i + 1 == c->recipe.step_count, clEnqueueNDRangeKernel,
+        TRY(check_chain(commands));
+        TRY(ENQUEUE(commands, wants_event || i + 1 < c->recipe.step_count, clEnqueueNDRangeKernel,
                     c->kernels[step->kernel], 1, NULL, &items, &step->group_size));
+        commands->has_written |= step->writes;
     }
     return PSCAN_OK;
 }
@@ -104,12 +125,14 @@ static void fill_arguments(const pscan_plan *plan, const launch_request *request
                     .first_index = p->first_index, .poll_limit = plan->poll_limit,
                     .seed_count = p->seed_count ? p->seed_count : seeded,
                     .total_seeds = p->seed_count ? p->total_seeds : seeded},
+        .placeholder = plan->ps->placeholder,
         .extra = args->extra,
     };
     for (array_role role = 0; role < ARRAY_ROLES; role++) {
         const pscan_array *array = array_in(args, role);
         arguments->buffers[role] = array->buffer;
         arguments->scalars.offsets[role] = array->buffer ? array->offset : 0;
+        arguments->scalars.given_arrays |= (cl_ulong)(array->buffer != NULL) << role;
     }
     if (args->init)
         memcpy(arguments->scalars.init, args->init,
@@ -119,14 +142,14 @@ static void fill_arguments(const pscan_plan *plan, const launch_request *request
 static pscan_status attach_scratch(chain *commands, scratch *block, kernel_arguments *arguments)
 {
     cl_mem status = block->buffers[SCRATCH_STATUS];
-    if (++block->epoch == 0) {
+    if (block->epoch == CL_UINT_MAX) {
         const cl_uint zero = 0;
-        block->epoch = 1;
         if (status)
-            TRY(ENQUEUE(commands, false, clEnqueueFillBuffer, status, &zero, sizeof zero, 0,
+            TRY(ENQUEUE(commands, true, clEnqueueFillBuffer, status, &zero, sizeof zero, 0,
                         block->bytes[SCRATCH_STATUS]));
+        block->epoch = 0;
     }
-    arguments->scalars.epoch = block->epoch;
+    arguments->scalars.epoch = ++block->epoch;
     arguments->buffers[STATUS_ARGUMENT] = status;
     arguments->buffers[WORK_ARGUMENT] = block->buffers[SCRATCH_WORK];
     return PSCAN_OK;
@@ -140,20 +163,8 @@ static pscan_status copy_init(chain *commands, const scratch *block, size_t valu
     size_t origin = arguments->scalars.offsets[ARRAY_DEVICE_INIT] * value_bytes;
     arguments->buffers[ARRAY_DEVICE_INIT] = block->buffers[SCRATCH_INIT_COPY];
     arguments->scalars.offsets[ARRAY_DEVICE_INIT] = 0;
-    return ENQUEUE(commands, false, clEnqueueCopyBuffer, original,
-                   block->buffers[SCRATCH_INIT_COPY], origin, 0, bytes);
-}
-
-static bool is_gated(const launch_request *request)
-{
-    for (cl_uint i = 0; i < request->wait_count; i++) {
-        cl_int state = CL_QUEUED;
-        clGetEventInfo(request->wait_list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                       &state, NULL);
-        if (state != CL_COMPLETE)
-            return true;
-    }
-    return false;
+    return ENQUEUE(commands, true, clEnqueueCopyBuffer, original, block->buffers[SCRATCH_INIT_COPY],
+                   origin, 0, bytes);
 }
 
 /* Makes the first command wait for `after` as well; the caller frees *list. */
@@ -185,17 +196,9 @@ static pscan_status launch_with_scratch(pscan_plan *plan, choice *c, const launc
                            need->bytes[SCRATCH_INIT_COPY], arguments);
     if (!status)
         status = enqueue_steps(commands, c, dimensions_of(p, request->args), arguments, true);
-    if (!status)
-        status = OPENCL(clRetainEvent, commands->last);
     free(longer_list);
-    if (status) {
-        scratch_discard(&plan->pool, block);
-        return status;
-    }
-    release_event(&block->last);
-    block->last = commands->last;
-    block->gated = !request->in_order && is_gated(request);
-    return PSCAN_OK;
+    scratch_return(&plan->pool, need, block, commands->last);
+    return status;
 }
 
 void scratch_needs(const recipe *r, dimensions size, uint64_t bytes[SCRATCH_KINDS])
@@ -210,28 +213,28 @@ pscan_status launch(pscan_plan *plan, choice *c, const launch_request *request, 
 {
     const pscan_problem *p = &plan->problem;
     dimensions size = dimensions_of(p, request->args);
-    scratch_request need = {plan->ps->context, request->queue, request->in_order, {0}};
+    scratch_request need = {
+        plan->ps, request->queue, request->in_order, request->wait_count, request->wait_list, {0}};
     scratch_needs(&c->recipe, size, need.bytes);
     if (request->total_is_init)
         need.bytes[SCRATCH_INIT_COPY] =
             array_need_of(p, size, ARRAY_TOTAL).elements * type_bytes(p, p->accumulator);
     kernel_arguments arguments;
     fill_arguments(plan, request, &arguments);
-    chain commands = {
-        request->queue, request->in_order, request->wait_count, request->wait_list, NULL, NULL};
+    chain commands = {request->queue, request->wait_count, request->wait_list, .log = request->log};
 
     pthread_mutex_lock(&plan->launch_lock);
     pscan_status status =
         need.bytes[SCRATCH_STATUS] || need.bytes[SCRATCH_WORK] || request->total_is_init
             ? launch_with_scratch(plan, c, request, &need, &commands, &arguments)
-            : enqueue_steps(&commands, c, size, &arguments, event != NULL);
+            : enqueue_steps(&commands, c, size, &arguments, event || request->log);
     pthread_mutex_unlock(&plan->launch_lock);
 
     if (event && !status)
         *event = commands.last;
-    else
-        release_event(&commands.last);
-    return status;
+    if (!event || status || request->log)
+        let_go_of_last(&commands);
+    return commands.has_written ? as_incomplete(status) : status;
 }
 
 pscan_status launch_warm_up(pscan_plan *plan, choice *c, cl_command_queue queue, dimensions size,
@@ -242,12 +245,14 @@ pscan_status launch_warm_up(pscan_plan *plan, choice *c, cl_command_queue queue,
     for (unsigned i = 0; i < c->recipe.parameter_count; i++)
         extra[i] = (pscan_extra){c->recipe.parameters[i].bytes, zeros};
     /* With no lines at all, no hook runs; an ordinary empty reduction would still store one. */
-    kernel_arguments arguments = {.extra = extra};
-    chain commands = {.queue = queue, .in_order = true};
+    kernel_arguments arguments = {.placeholder = plan->ps->placeholder, .extra = extra};
+    event_log log = {0};
+    chain commands = {.queue = queue, .log = &log};
     pthread_mutex_lock(&plan->launch_lock);
     pscan_status status = attach_scratch(&commands, block, &arguments);
     if (!status)
-        status = enqueue_steps(&commands, c, size, &arguments, false);
+        status = enqueue_steps(&commands, c, size, &arguments, true);
     pthread_mutex_unlock(&plan->launch_lock);
-    return status ? status : OPENCL(clFinish, queue);
+    let_go_of_last(&commands);
+    return event_log_finish(&log, status);
 }

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_LAUNCH_H
 #define RUNTIME_LAUNCH_H
 
+#include "runtime/event_log.h"
 #include "runtime/plan.h"
 
 /* Where a call stands within a larger array; all zero for an ordinary call. */
@@ -19,8 +20,11 @@ typedef struct {
     piece piece;
     cl_uint wait_count;
     const cl_event *wait_list;
+    event_log *log; /* if not NULL, it receives every command's event, and *event is only lent */
 } launch_request;
 
+/* After any error but PSCAN_ERROR_INCOMPLETE, nothing that was enqueued writes the call's arrays.
+ */
 pscan_status launch(pscan_plan *plan, choice *c, const launch_request *request, cl_event *event);
 
 /* Runs each kernel on no elements, with grids as for `size`, since some drivers compile only at

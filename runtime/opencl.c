@@ -78,13 +78,36 @@ pscan_status opencl_program(cl_context context, cl_device_id device, const char 
     code = clBuildProgram(program, 1, &device,
                           optimise ? "-cl-std=CL1.2 -w" : "-cl-std=CL1.2 -w -cl-opt-disable", NULL,
                           NULL);
-    pscan_status status = code == CL_BUILD_PROGRAM_FAILURE ? compile_failure(program, device)
-                                                           : opencl_status(code, "clBuildProgram");
+    /* NVIDIA reports a kernel that its assembler refuses as a bad binary. */
+    pscan_status status = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY
+                              ? compile_failure(program, device)
+                              : opencl_status(code, "clBuildProgram");
     if (status)
         clReleaseProgram(program);
     else
         *out = program;
     return status;
+}
+
+pscan_status event_state(cl_event event, cl_int *state)
+{
+    return OPENCL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state,
+                  NULL);
+}
+
+pscan_status check_has_not_failed(cl_event event)
+{
+    cl_int state;
+    TRY(event_state(event, &state));
+    return opencl_status(state < 0 ? state : CL_SUCCESS, "a command on the device");
+}
+
+pscan_status as_incomplete(pscan_status status)
+{
+    if (status == PSCAN_OK || status == PSCAN_ERROR_INCOMPLETE)
+        return status;
+    return fail(PSCAN_ERROR_INCOMPLETE, "%s; the outputs may be partly written",
+                pscan_error_message());
 }
 
 void release_buffer(cl_mem *buffer)

@@ -25,6 +25,13 @@ pscan_status opencl_queue(cl_context context, cl_device_id device, cl_command_qu
 pscan_status opencl_program(cl_context context, cl_device_id device, const char *source,
                             bool optimise, cl_program *out);
 
+/* *state is CL_COMPLETE once the command is done, and negative if it failed. */
+pscan_status event_state(cl_event event, cl_int *state);
+pscan_status check_has_not_failed(cl_event event);
+
+/* Turns a failure into PSCAN_ERROR_INCOMPLETE, and says so in its message. */
+pscan_status as_incomplete(pscan_status status);
+
 /* These take a handle that may be NULL, and leave it so. */
 void release_buffer(cl_mem *buffer);
 void release_event(cl_event *event);

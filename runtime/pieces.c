@@ -30,8 +30,22 @@ static size_t value_bytes(const host_call *call)
     return type_bytes(&call->plan->problem, call->plan->problem.accumulator);
 }
 
-pscan_status piece_enqueue(const host_call *call, size_t number, cl_mem input, cl_mem output,
-                           cl_event ready, cl_event *done)
+static pscan_status read_results(host_call *call, event_log *log)
+{
+    const host_queues *q = call->queues;
+    const pscan_problem *p = &call->plan->problem;
+    if (call->total)
+        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->seeds, CL_FALSE,
+                   TOTAL_SLOT * value_bytes(call), value_bytes(call), call->own_total, 0, NULL,
+                   event_log_next(log)));
+    if (p->kind == PSCAN_REDUCE && call->output)
+        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->result, CL_FALSE, 0, type_bytes(p, p->output),
+                   call->own_reduction, 0, NULL, event_log_next(log)));
+    return PSCAN_OK;
+}
+
+pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem output,
+                           event_log *log, cl_event *done)
 {
     const host_queues *q = call->queues;
     piece_range range = piece_at(call, number);
@@ -46,9 +60,8 @@ pscan_status piece_enqueue(const host_call *call, size_t number, cl_mem input, c
     launch_request request = {.queue = q->scans,
                               .in_order = true,
                               .args = &args,
-                              .piece = {.first_index = range.first},
-                              .wait_count = ready != NULL,
-                              .wait_list = ready ? &ready : NULL};
+                              .piece = {.first_index = call->first_index + range.first},
+                              .log = log};
     if (call->total || !is_last)
         args.total = (pscan_array){q->seeds, TOTAL_SLOT};
     if (call->piece_count == 1) {
@@ -59,27 +72,14 @@ pscan_status piece_enqueue(const host_call *call, size_t number, cl_mem input, c
         request.piece.total_seeds = is_last ? request.piece.seed_count : merged;
         if (number == 0)
             TRY(OPENCL(clEnqueueWriteBuffer, q->scans, q->seeds, CL_TRUE, INIT_SLOT * bytes, bytes,
-                       call->init, 0, NULL, NULL));
+                       call->init, 0, NULL, event_log_next(log)));
     }
 
     choice *c;
     TRY(plan_choice_for(call->plan, dimensions_of(&call->plan->problem, &args), &c));
     TRY(launch(call->plan, c, &request, done));
     if (is_last)
-        return PSCAN_OK;
+        return read_results(call, log);
     return OPENCL(clEnqueueCopyBuffer, q->scans, q->seeds, q->seeds, TOTAL_SLOT * bytes,
-                  (INIT_SLOT - carries + merged - 1) * bytes, bytes, 0, NULL, NULL);
-}
-
-pscan_status pieces_finish(const host_call *call)
-{
-    const host_queues *q = call->queues;
-    const pscan_problem *p = &call->plan->problem;
-    if (call->total)
-        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->seeds, CL_FALSE,
-                   TOTAL_SLOT * value_bytes(call), value_bytes(call), call->total, 0, NULL, NULL));
-    if (p->kind == PSCAN_REDUCE && call->output)
-        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->result, CL_FALSE, 0, type_bytes(p, p->output),
-                   call->output, 0, NULL, NULL));
-    return OPENCL(clFinish, q->scans);
+                  (INIT_SLOT - carries + merged - 1) * bytes, bytes, 0, NULL, event_log_next(log));
 }

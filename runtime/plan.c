@@ -2,6 +2,7 @@
 
 #include "runtime/arguments.h"
 #include "runtime/opencl.h"
+#include "runtime/probe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,21 +36,24 @@ pscan_status plan_choice_for(pscan_plan *plan, dimensions size, choice **out)
     return plan_choice(plan, shape_of(p, size), size_class_of(p, element_count(size)), out);
 }
 
-/* A user's source is compiled at once, so that its errors come from pscan_plan_create. */
+/* Whatever is wrong with a problem or its source is to come from pscan_plan_create. */
 static pscan_status try_out(pscan_plan *plan)
 {
     pscan_context *ps = plan->ps;
     shape which = plan->problem.layout == PSCAN_AXIS ? SHAPE_LONG : SHAPE_FLAT;
     gen_request request = {&plan->problem, which, 0, &ps->info.limits, NULL};
     char variant[VARIANT_BYTES];
-    choice *trial = NULL;
     pthread_mutex_lock(&ps->build_lock);
-    pscan_status status = plan->problem.source && !plan->wish
-                              ? choice_make(ps, request, "", &trial)
-                              : generator_complete(ps->generator, &request, "", variant);
+    pscan_status status = generator_complete(ps->generator, &request, "", variant);
     pthread_mutex_unlock(&ps->build_lock);
-    choice_free(trial);
-    return status;
+    TRY(status);
+    return plan->problem.source ? probe_source(ps, &plan->problem, &plan->value_alignment)
+                                : PSCAN_OK;
+}
+
+size_t plan_alignment(const pscan_plan *plan, pscan_type type)
+{
+    return type == PSCAN_CUSTOM_TYPE ? plan->value_alignment : type_bytes(&plan->problem, type);
 }
 
 static pscan_status fill_plan(pscan_plan *plan, const pscan_problem *problem, const char *wish)
@@ -94,8 +98,7 @@ void pscan_plan_destroy(pscan_plan *plan)
     for (int which = 0; which < SHAPE_COUNT; which++)
         for (int size_class = 0; size_class < SIZE_CLASS_COUNT; size_class++)
             choice_free(plan->choices[which][size_class]);
-    while (plan->pool)
-        scratch_discard(&plan->pool, plan->pool);
+    scratch_free(&plan->pool);
     pthread_mutex_destroy(&plan->launch_lock);
     problem_free(&plan->problem);
     free(plan->wish);

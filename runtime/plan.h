@@ -7,13 +7,14 @@
 struct pscan_plan {
     pscan_context *ps;
     pscan_problem problem;
+    size_t value_alignment; /* of a custom type */
     _Atomic(choice *) choices[SHAPE_COUNT][SIZE_CLASS_COUNT];
 
     char *wish;          /* see plan_create_pinned */
     unsigned poll_limit; /* 0 for the templates' own; tests lower it */
 
     pthread_mutex_t launch_lock; /* for the kernels' arguments and the pool */
-    scratch *pool;
+    scratch_pool pool;
 
     _Atomic(pscan_plan *) helpers[2]; /* made by runtime/distributed.c */
 };
@@ -28,6 +29,9 @@ pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem,
 /* The kernels for one shape and size class, built on first use. */
 pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, choice **out);
 pscan_status plan_choice_for(pscan_plan *plan, dimensions size, choice **out);
+
+/* What the address of an element of this type must be a multiple of, on the device. */
+size_t plan_alignment(const pscan_plan *plan, pscan_type type);
 
 /* The first check of every call on a plan. */
 pscan_status plan_check(const pscan_plan *plan);

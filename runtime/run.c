@@ -3,6 +3,7 @@
 #include "runtime/opencl.h"
 #include "runtime/pieces.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 static pscan_status wrap(const host_call *call, cl_mem_flags flags, const char *array,
@@ -15,22 +16,27 @@ static pscan_status wrap(const host_call *call, cl_mem_flags flags, const char *
                          buffer);
 }
 
-static pscan_status enqueue_wrapped(const host_call *call, size_t number, cl_mem *input,
-                                    cl_mem *output)
+static pscan_status enqueue_wrapped(host_call *call, size_t number, cl_mem *input, cl_mem *output,
+                                    event_log *log)
 {
     cl_command_queue queue = call->queues->scans;
     piece_range range = piece_at(call, number);
     bool in_place = call->output_bytes && call->input == call->output;
     TRY(wrap(call, CL_MEM_READ_WRITE, call->output, call->output_bytes, range, output));
-    if (!in_place)
-        TRY(wrap(call, CL_MEM_READ_ONLY, call->input, call->input_bytes, range, input));
-    TRY(piece_enqueue(call, number, in_place ? *output : *input, *output, NULL, NULL));
-    if (!*output)
-        return PSCAN_OK;
+    if (!in_place) /* Intel's GPUs take read-only pages only with both flags */
+        TRY(wrap(call, CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY, call->input, call->input_bytes,
+                 range, input));
+    cl_event scanned = NULL;
+    pscan_status status =
+        piece_enqueue(call, number, in_place ? *output : *input, *output, log, &scanned);
+    if (scanned && *output)
+        call->has_written = true;
+    if (status || !*output)
+        return status;
     /* Reading a buffer into its own host memory makes that current, and copies nothing if it is. */
     return OPENCL(clEnqueueReadBuffer, queue, *output, CL_FALSE, 0,
                   range.count * call->output_bytes, call->output + range.first * call->output_bytes,
-                  0, NULL, NULL);
+                  0, NULL, event_log_next(log));
 }
 
 pscan_status run_in_host_memory(host_call *call)
@@ -39,9 +45,9 @@ pscan_status run_in_host_memory(host_call *call)
     pieces_cut(call, MIN(info->max_buffer_bytes, info->memory_bytes / 4));
     for (size_t number = 0; number < call->piece_count; number++) {
         cl_mem input = NULL, output = NULL;
-        pscan_status status = enqueue_wrapped(call, number, &input, &output);
-        if (!status && number + 1 < call->piece_count)
-            status = OPENCL(clFinish, call->queues->scans);
+        event_log log = {0};
+        pscan_status status =
+            event_log_finish(&log, enqueue_wrapped(call, number, &input, &output, &log));
         release_buffer(&input);
         release_buffer(&output);
         TRY(status);
@@ -49,24 +55,43 @@ pscan_status run_in_host_memory(host_call *call)
     return PSCAN_OK;
 }
 
-static bool is_aligned(const void *array, size_t element_bytes)
+static bool is_aligned(const host_call *call)
 {
-    return !element_bytes || (uintptr_t)array % (element_bytes & -element_bytes) == 0;
+    const pscan_plan *plan = call->plan;
+    return (uintptr_t)call->input % plan_alignment(plan, plan->problem.input) == 0 &&
+           (!call->output_bytes ||
+            (uintptr_t)call->output % plan_alignment(plan, plan->problem.output) == 0);
 }
 
 static pscan_status run_locked(host_call *call)
 {
     pscan_context *ps = call->plan->ps;
     TRY(host_queues_get(ps, &call->queues));
-    bool direct = ps->info.shares_host_memory && is_aligned(call->input, call->input_bytes) &&
-                  is_aligned(call->output, call->output_bytes);
+    bool direct = ps->info.shares_host_memory && is_aligned(call);
     pscan_status status =
         direct || !call->count ? run_in_host_memory(call) : run_through_lanes(call);
-    if (!status)
-        status = pieces_finish(call);
     if (status) /* nothing may touch the caller's arrays after we return */
         clFinish(call->queues->scans);
     return status;
+}
+
+pscan_status host_call_run(host_call *call)
+{
+    pscan_plan *plan = call->plan;
+    const pscan_problem *p = &plan->problem;
+    call->input_bytes = type_bytes(p, p->input);
+    call->output_bytes = p->kind == PSCAN_REDUCE ? 0 : type_bytes(p, p->output);
+    if (!call->count && !call->total && (call->output_bytes || !call->output))
+        return PSCAN_OK;
+    pthread_mutex_lock(&plan->ps->host_lock);
+    pscan_status status = run_locked(call);
+    pthread_mutex_unlock(&plan->ps->host_lock);
+    TRY(status);
+    if (call->total)
+        memcpy(call->total, call->own_total, type_bytes(p, p->accumulator));
+    if (!call->output_bytes && call->output)
+        memcpy(call->output, call->own_reduction, type_bytes(p, p->output));
+    return PSCAN_OK;
 }
 
 pscan_status host_call_check(pscan_plan *plan, const void *input, void *output, size_t count)
@@ -100,19 +125,7 @@ pscan_status pscan_run(pscan_plan *plan, const void *input, void *output, size_t
                        const void *init, void *total)
 {
     TRY(host_call_check(plan, input, output, count));
-    const pscan_problem *p = &plan->problem;
-    host_call call = {plan,
-                      input,
-                      output,
-                      count,
-                      init,
-                      total,
-                      .input_bytes = type_bytes(p, p->input),
-                      .output_bytes = p->kind == PSCAN_REDUCE ? 0 : type_bytes(p, p->output)};
-    if (!count && !total && (call.output_bytes || !output))
-        return PSCAN_OK;
-    pthread_mutex_lock(&plan->ps->host_lock);
-    pscan_status status = run_locked(&call);
-    pthread_mutex_unlock(&plan->ps->host_lock);
-    return status;
+    host_call call = {plan, input, output, count, init, .total = total};
+    pscan_status status = host_call_run(&call);
+    return call.has_written ? as_incomplete(status) : status;
 }

@@ -1,8 +1,11 @@
 // Plain copies and read-only passes, the ceilings that scans are measured against.
 
-#ifdef __clang__
+#ifdef __has_builtin
+#if __has_builtin(__builtin_nontemporal_store)
 #define STREAM(x, to) __builtin_nontemporal_store(x, to)
-#else
+#endif
+#endif
+#ifndef STREAM
 #define STREAM(x, to) (*(to) = (x))
 #endif
 

@@ -181,7 +181,7 @@ static void null_pointers(void **state)
 static void an_empty_call_needs_no_buffers_and_waits(void **state)
 {
     if (ps->info.limits.is_simulator)
-        skip();
+        skip_test("a simulator runs each command as it is enqueued");
     pscan_plan *plan = plan_named("reduce:sum:i32:keys", NULL);
     cl_event gate = clCreateUserEvent(ps->context, NULL), done = NULL;
     cl_int progress;

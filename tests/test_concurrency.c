@@ -15,14 +15,6 @@ typedef struct {
     pthread_t thread;
 } caller;
 
-static cl_command_queue new_queue(bool in_order)
-{
-    cl_command_queue made = clCreateCommandQueue(
-        ps->context, ps->device, in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
-    assert_non_null(made);
-    return made;
-}
-
 static cl_mem filled_buffer(uint32_t value, size_t count)
 {
     uint32_t *values = malloc(count * sizeof value);
@@ -108,21 +100,62 @@ static void sixteen_threads_share_a_plan(void **state)
     run_threads(NULL, run_host_arrays);
 }
 
+static bool ends_soon(cl_command_queue on, cl_event event)
+{
+    cl_int state = CL_QUEUED;
+    clFlush(on);
+    for (int polls = 0; polls < 1000 && state > CL_COMPLETE; polls++) {
+        usleep(10000);
+        assert_ok(event_state(event, &state));
+    }
+    return state == CL_COMPLETE;
+}
+
+/* OpenCL lets a driver run an out-of-order queue in order. */
+static void skip_unless_commands_overtake(cl_command_queue any_order)
+{
+    cl_event gate = clCreateUserEvent(ps->context, NULL), second = NULL;
+    cl_mem buffers[] = {filled_buffer(0, 1), filled_buffer(0, 1)};
+    const uint32_t one = 1;
+    clEnqueueFillBuffer(any_order, buffers[0], &one, 4, 0, 4, 1, &gate, NULL);
+    clEnqueueFillBuffer(any_order, buffers[1], &one, 4, 0, 4, 0, NULL, &second);
+    bool overtakes = ends_soon(any_order, second);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(any_order);
+    release_event(&gate);
+    release_event(&second);
+    release_buffer(&buffers[0]);
+    release_buffer(&buffers[1]);
+    if (!overtakes)
+        skip_test("the driver runs every queue in order");
+}
+
+/* Past eight gated calls too, and with empty calls on either side. */
 static void a_later_call_does_not_wait_for_a_gated_one(void **state)
 {
+    enum { GATED = 12, ALL = GATED + 3 };
     cl_command_queue any_order = new_queue(false);
+    skip_unless_commands_overtake(any_order);
     pscan_plan *plan = plan_named("inclusive:sum:u32", "algorithm=reduce_then_scan");
-    cl_event gate = clCreateUserEvent(ps->context, NULL), done[2];
-    cl_mem buffers[] = {filled_buffer(1, LENGTH), filled_buffer(2, LENGTH)};
+    cl_event gate = clCreateUserEvent(ps->context, NULL), done[ALL];
+    cl_mem buffers[ALL];
+    size_t counts[ALL];
+    bool has_overtaken = true;
     assert_ok(pscan_prepare(plan, any_order, &(pscan_args){.count = LENGTH}));
-    for (cl_uint i = 0; i < 2; i++) {
-        pscan_args args = {.count = LENGTH, .input = {buffers[i], 0}, .output = {buffers[i], 0}};
-        assert_ok(pscan_enqueue(plan, any_order, &args, !i, i ? NULL : &gate, &done[i]));
+    for (cl_uint i = 0; i < ALL; i++) {
+        const cl_event *after = i < GATED ? &gate : i == ALL - 1 ? &done[i - 1] : NULL;
+        counts[i] = i == 1 || i > GATED ? 0 : LENGTH;
+        buffers[i] = filled_buffer(i + 1, LENGTH);
+        pscan_args args = {.count = counts[i], .input = {buffers[i], 0}, .output = {buffers[i], 0}};
+        assert_ok(pscan_enqueue(plan, any_order, &args, after != NULL, after, &done[i]));
+        has_overtaken &= i < GATED || ends_soon(any_order, done[i]);
     }
-    assert_non_null(plan->pool->next); /* a block of its own, rather than a place in line */
+    cl_int empty_but_gated;
+    assert_ok(event_state(done[1], &empty_but_gated));
     clSetUserEventStatus(gate, CL_COMPLETE);
-    for (uint32_t i = 0; i < 2; i++) {
-        assert_true(holds_multiples(any_order, buffers[i], done[i], i + 1, LENGTH));
+    assert_true(has_overtaken && empty_but_gated > CL_COMPLETE);
+    for (uint32_t i = 0; i < ALL; i++) {
+        assert_true(holds_multiples(any_order, buffers[i], done[i], i + 1, counts[i] ? LENGTH : 1));
         release_event(&done[i]);
         release_buffer(&buffers[i]);
     }
@@ -155,7 +188,7 @@ static void work_outlives_its_plan_and_context(void **state)
 static void memory_stays_flat_over_a_million_calls(void **state)
 {
     if (setting("TEST_LIMIT", 0))
-        skip();
+        skip_test("it is too long under TEST_LIMIT");
     pscan_plan *plan =
         plan_if_possible("inclusive:sum:u32", "algorithm=chained,parallel=1", SHAPE_FLAT);
     plan = plan ? plan : plan_named("inclusive:sum:u32", NULL);

@@ -1,5 +1,6 @@
 /* Custom types and operators, and the hooks. */
 #include "tests/support/support.h"
+#include "tuner/oracle.h"
 
 static pscan_status create(const char *name, const char *source, const char *parameters,
                            const char *wish, pscan_plan **plan)
@@ -132,6 +133,87 @@ static void the_largest_values_can_be_selected(void **state)
     pscan_plan_destroy(plan);
 }
 
+static void host_memory_must_suit_the_types_own_alignment(void **state)
+{
+    static const char source[] = "typedef float8 pscan_value;\n"
+                                 "float8 pscan_identity(void) { return 0; }\n"
+                                 "float8 pscan_combine(float8 a, float8 b) { return a + b; }\n";
+    static _Alignas(32) float memory[4 + 8 * 100];
+    float *misaligned = memory + 4;
+    pscan_plan *plan = NULL;
+    pscan_array array = {0};
+    assert_ok(create("inclusive:custom:custom:size=32", source, NULL, NULL, &plan));
+    assert_int_equal(plan->value_alignment, 32);
+    misaligned[7] = 2;
+    assert_ok(pscan_run(plan, misaligned, misaligned, 100, NULL, NULL));
+    assert_true(misaligned[8 * 100 - 1] == 2);
+    assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, 3200, misaligned, &array.buffer));
+    pscan_args args = {.count = 100, .input = array, .output = array};
+    if (ps->info.shares_host_memory)
+        assert_refused(pscan_enqueue(plan, queue, &args, 0, NULL, NULL), PSCAN_ERROR_ARGUMENT,
+                       "args.input: its host memory is not aligned for custom, at 32 bytes");
+    release_buffer(&array.buffer);
+    pscan_plan_destroy(plan);
+}
+
+static void padded_and_odd_structs_pass_through_local_memory(void **state)
+{
+    static const char *const types[] = {"typedef struct { float v; long i; } pscan_value;",
+                                        "typedef struct { uchar v, i, unused; } pscan_value;"};
+    static const char operator[] =
+        "pscan_value pscan_identity(void) { pscan_value r = {0, 0}; return r; }\n"
+        "pscan_value pscan_combine(pscan_value a, pscan_value b) { return b.v > a.v ? b : a; }";
+    static struct {
+        float v;
+        int64_t i;
+    } padded[3000];
+    static uint8_t odd[COUNT_OF(padded)][3];
+    const size_t count = within_limit(COUNT_OF(padded));
+    for (size_t i = 0; i < count; i++) {
+        padded[i].v = odd[i][0] = (uint8_t)(i % 2 ? 0 : i / 12 + 1);
+        padded[i].i = odd[i][1] = (uint8_t)i;
+    }
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+        char source[400];
+        pscan_plan *plan = NULL;
+        void *array = t ? (void *)odd : padded;
+        snprintf(source, sizeof source, "%s\n%s", types[t], operator);
+        assert_ok(create(t ? "inclusive:custom:custom:size=3" : "inclusive:custom:custom:size=16",
+                         source, NULL,
+                         "algorithm=reduce_then_scan,skeleton=tile,exchange=local,block_size=32,"
+                         "items_per_thread=8",
+                         &plan));
+        assert_ok(pscan_run(plan, array, array, count, NULL, NULL));
+        for (size_t i = 0; i < count; i++)
+            assert_int_equal(t ? odd[i][1] : padded[i].i, (uint8_t)(i / 12 * 12));
+        pscan_plan_destroy(plan);
+    }
+}
+
+static void on_a_gpu_the_oracle_gives_no_work_item_a_large_array(void **state)
+{
+    const pscan_problem problem = {
+        .input = PSCAN_F32,
+        .output = PSCAN_F32,
+        .accumulator = PSCAN_F32,
+        .hooks = PSCAN_HOOK_LOAD,
+        .source = "float pscan_load(float x, ulong i, pscan_env e) { return x; }"};
+    const dimensions large = {1, 4 * ORACLE_SERIAL_ELEMENTS, 1, 0};
+    const device_limits real = ps->info.limits;
+    pscan_problem built_in;
+    choice *c;
+    oracle o;
+    ps->info.limits.is_cpu = false;
+    assert_ok(oracle_open(&o, ps, queue, &problem, SHAPE_FLAT));
+    pscan_plan *plan = oracle_for(&o, &(workload){.options.size = large});
+    assert_ok(plan_choice_for(plan, large, &c));
+    ps->info.limits = real;
+    assert_true(formula_value(&c->recipe.steps[c->recipe.step_count - 1].groups, large) >= 8);
+    assert_ok(problem_parse("inclusive:sum:f32", NULL, NULL, &built_in));
+    check_call(plan, &built_in, (workload_options){.size = large});
+    oracle_close(&o);
+}
+
 static void users_names_do_not_clash_with_ours(void **state)
 {
     static const char source[] =
@@ -160,7 +242,8 @@ static void faults_in_source_come_from_plan_create(void **state)
                           "\r\n\r\nint pscan_identity(void) { return nought; }", NULL, NULL, &plan),
                    PSCAN_ERROR_BUILD, "source:3:");
     assert_refused(create("inclusive:custom:custom:size=12", sum, NULL, NULL, &plan),
-                   PSCAN_ERROR_BUILD, "value_size");
+                   PSCAN_ERROR_ARGUMENT,
+                   "value_size: is 12, but the device's sizeof(pscan_value) is 8");
     assert_refused(create("inclusive:custom:custom", sum, NULL, NULL, &plan), PSCAN_ERROR_ARGUMENT,
                    "value_size");
     assert_refused(create("inclusive:sum:i32:store", sum, NULL, NULL, &plan), PSCAN_ERROR_BUILD,
@@ -202,6 +285,9 @@ int main(void)
         cmocka_unit_test(operands_come_in_visiting_order),
         cmocka_unit_test(hooks_see_each_index_and_no_other),
         cmocka_unit_test(the_largest_values_can_be_selected),
+        cmocka_unit_test(host_memory_must_suit_the_types_own_alignment),
+        cmocka_unit_test(padded_and_odd_structs_pass_through_local_memory),
+        cmocka_unit_test(on_a_gpu_the_oracle_gives_no_work_item_a_large_array),
         cmocka_unit_test(users_names_do_not_clash_with_ours),
         cmocka_unit_test(faults_in_source_come_from_plan_create),
         cmocka_unit_test(extras_are_checked),

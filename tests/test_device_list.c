@@ -5,6 +5,7 @@
 static cl_device_type platform_types[] = {CL_DEVICE_TYPE_CPU, 0, CL_DEVICE_TYPE_ACCELERATOR, 0,
                                           CL_DEVICE_TYPE_GPU};
 static bool pretends;
+static cl_device_id old_device;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 __typeof__(clGetPlatformIDs) __real_clGetPlatformIDs, __wrap_clGetPlatformIDs;
@@ -36,9 +37,14 @@ cl_int __wrap_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_ui
 cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
                               size_t *bytes)
 {
-    if (!pretends || name != CL_DEVICE_NAME)
+    if (device == old_device && name == CL_DEVICE_OPENCL_C_VERSION)
+        snprintf(value, room, "OpenCL C 1.1 ");
+    else if (pretends && name == CL_DEVICE_NAME)
+        snprintf(value, room, "   A Padded Name \t ");
+    else if (ps && device != ps->device)
+        return CL_INVALID_VALUE;
+    else
         return __real_clGetDeviceInfo(device, name, room, value, bytes);
-    snprintf(value, room, "   A Padded Name \t ");
     return CL_SUCCESS;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -55,6 +61,23 @@ static void gpus_come_first_and_empty_platforms_do_no_harm(void **state)
     assert_ptr_equal(devices[2], &platform_types[0]);
 }
 
+static void an_old_device_comes_last_and_is_refused(void **state)
+{
+    cl_device_id devices[MAX_DEVICES];
+    unsigned count = 0;
+    pscan_context *refused;
+    pretends = true;
+    old_device = (cl_device_id)&platform_types[4];
+    assert_ok(device_list(devices, &count));
+    assert_int_equal(count, 3);
+    assert_ptr_equal(devices[0], &platform_types[2]);
+    assert_ptr_equal(devices[2], old_device);
+    old_device = ps->device;
+    assert_refused(pscan_open(ps->context, ps->device, "", &refused), PSCAN_ERROR_UNSUPPORTED,
+                   "older than OpenCL 1.2");
+    old_device = NULL;
+}
+
 static void names_are_trimmed(void **state)
 {
     device_info info;
@@ -67,6 +90,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gpus_come_first_and_empty_platforms_do_no_harm),
+        cmocka_unit_test(an_old_device_comes_last_and_is_refused),
         cmocka_unit_test(names_are_trimmed),
     };
     return RUN_ON_DEVICE(tests);

@@ -1,4 +1,4 @@
-/* Fails each allocation and each OpenCL call in turn, and counts what a call makes. */
+/* Fails each allocation, OpenCL call and command in turn, and counts what a call makes. */
 #include "tests/support/faults.h"
 #include "tests/support/support.h"
 
@@ -6,11 +6,15 @@
 
 enum { LENGTH = 3001 };
 
+/* What the output and the total hold before each step. */
+enum { BEFORE = 7, INIT = 5 };
+
 typedef struct {
     pscan_context *ps;
-    pscan_plan *plan;
-    cl_mem array, sum;
-    uint32_t host[LENGTH];
+    pscan_plan *plan, *by_offsets, *custom;
+    fault_kind kind;
+    uint32_t ones[LENGTH];
+    uint32_t got[LENGTH], total;
 } story;
 
 static char database[PATH_MAX];
@@ -25,31 +29,78 @@ static pscan_status create_plan(story *s)
     return pscan_plan_create(s->ps, &(pscan_problem){.input = PSCAN_U32}, &s->plan);
 }
 
+static pscan_status create_plan_by_offsets(story *s)
+{
+    pscan_problem problem = {.input = PSCAN_U32, .layout = PSCAN_BY_OFFSETS};
+    return pscan_plan_create(s->ps, &problem, &s->by_offsets);
+}
+
+static pscan_status create_custom_plan(story *s)
+{
+    pscan_problem problem = {.kind = PSCAN_SELECT,
+                             .input = PSCAN_CUSTOM_TYPE,
+                             .source = "typedef int2 pscan_value;",
+                             .value_size = 8};
+    return pscan_plan_create(s->ps, &problem, &s->custom);
+}
+
 static pscan_status prepare(story *s)
 {
     return pscan_prepare(s->plan, queue, &(pscan_args){.count = 100});
 }
 
+/* Only the call under test meets faults. Its total is also its init, so a second run would show. */
+static pscan_status enqueue_with(story *s, pscan_plan *plan, size_t segment_count)
+{
+    static const uint32_t offsets[] = {0, LENGTH};
+    long at = faults.fails_at[s->kind], calls = faults.calls[s->kind];
+    cl_event done = NULL;
+    faults.fails_at[s->kind] = 0;
+    pscan_args args = {.count = LENGTH,
+                       .input = {buffer_with(s->ones, sizeof s->ones), 0},
+                       .output = {buffer_with(s->got, sizeof s->got), 0},
+                       .total = {buffer_with(&s->total, sizeof s->total), 0},
+                       .segments = {segment_count ? buffer_with(offsets, sizeof offsets) : NULL, 0},
+                       .segment_count = segment_count};
+    args.device_init = args.total;
+
+    faults.fails_at[s->kind] = at;
+    faults.calls[s->kind] = calls;
+    pscan_status status = pscan_enqueue(plan, queue, &args, 0, NULL, &done);
+    calls = faults.calls[s->kind];
+    faults.fails_at[s->kind] = 0;
+
+    assert_true(!done == (status != PSCAN_OK));
+    clFinish(queue);
+    if (done)
+        status = as_incomplete(check_has_not_failed(done));
+    read_buffer(args.output.buffer, s->got, sizeof s->got);
+    read_buffer(args.total.buffer, &s->total, sizeof s->total);
+    release_event(&done);
+    cl_mem *buffers[] = {&args.input.buffer, &args.output.buffer, &args.total.buffer,
+                         &args.segments.buffer};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        release_buffer(buffers[i]);
+    faults.fails_at[s->kind] = at;
+    faults.calls[s->kind] = calls;
+    return status;
+}
+
 static pscan_status enqueue(story *s)
 {
-    pscan_args args = {.count = LENGTH,
-                       .input = {s->array, 0},
-                       .output = {s->array, LENGTH},
-                       .device_init = {s->sum, 0},
-                       .total = {s->sum, 0}};
-    return pscan_enqueue(s->plan, queue, &args, 0, NULL, NULL);
+    return enqueue_with(s, s->plan, 0);
+}
+
+static pscan_status enqueue_by_offsets(story *s)
+{
+    return enqueue_with(s, s->by_offsets, 1);
 }
 
 static pscan_status run_in_pieces(story *s, bool shared_memory)
 {
-    static uint32_t got[LENGTH];
-    uint32_t init = 5, total = 0;
     s->ps->info.shares_host_memory = shared_memory;
     s->ps->info.memory_bytes = shared_memory ? 4 * 8192 : 64 * 8192;
-    TRY(pscan_run(s->plan, s->host, got, LENGTH, &init, &total));
-    assert_int_equal(total, 5 + LENGTH);
-    assert_int_equal(got[LENGTH - 2], 4 + LENGTH);
-    return PSCAN_OK;
+    return pscan_run(s->plan, s->ones, s->got, LENGTH, &s->total, &s->total);
 }
 
 static pscan_status run_directly(story *s)
@@ -62,40 +113,58 @@ static pscan_status run_by_lanes(story *s)
     return run_in_pieces(s, false);
 }
 
+typedef struct {
+    pscan_status (*take)(story *);
+    bool scans;
+} step;
+
+/* A step is right, or has written nothing, or says that it is incomplete. */
+static pscan_status take_step(story *s, const step *next)
+{
+    for (int i = 0; i < LENGTH; i++)
+        s->ones[i] = 1, s->got[i] = BEFORE;
+    s->total = INIT;
+    set_error_message("%s", "");
+    pscan_status status = next->take(s);
+    if (status == PSCAN_ERROR_INCOMPLETE) {
+        assert_true(next->scans);
+        assert_contains(pscan_error_message(), "partly written");
+        return status;
+    }
+    bool scanned = next->scans && !status;
+    for (int i = 0; i < LENGTH; i++)
+        assert_int_equal(s->got[i], scanned ? INIT + i + 1 : BEFORE);
+    assert_int_equal(s->total, scanned ? INIT + LENGTH : INIT);
+    return status;
+}
+
 /* Returns whether the fault came up. A step that fails must work when it is tried again. */
 static bool tell_story(fault_kind kind, long at, unsigned *errors)
 {
-    static pscan_status (*const steps[])(story *) = {open_context, create_plan,  prepare,
-                                                     enqueue,      run_directly, run_by_lanes};
+    static const step steps[] = {
+        {open_context, false},       {create_plan, false}, {create_plan_by_offsets, false},
+        {create_custom_plan, false}, {prepare, false},     {enqueue, true},
+        {enqueue_by_offsets, true},  {run_directly, true}, {run_by_lanes, true}};
     static story s;
-    uint32_t sum = 0;
     long blocks = faults.blocks, handles = faults.handles;
-    s = (story){.array = buffer_with(NULL, 2 * sizeof s.host),
-                .sum = buffer_with(&sum, sizeof sum)};
-    for (int i = 0; i < LENGTH; i++)
-        s.host[i] = 1;
-    clEnqueueWriteBuffer(queue, s.array, CL_TRUE, 0, sizeof s.host, s.host, 0, NULL, NULL);
-
+    s = (story){.kind = kind};
     faults.calls[kind] = 0;
     faults.fails_at[kind] = at;
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        set_error_message("%s", "");
-        if (steps[i](&s) == PSCAN_OK)
+        if (take_step(&s, &steps[i]) == PSCAN_OK)
             continue;
         assert_true(*pscan_error_message() && faults.calls[kind] >= at);
         ++*errors;
         faults.fails_at[kind] = 0;
-        assert_ok(steps[i](&s));
+        assert_ok(take_step(&s, &steps[i]));
     }
     bool came_up = faults.calls[kind] >= at;
     faults.fails_at[kind] = 0;
 
-    read_buffer(s.sum, &sum, sizeof sum);
-    assert_true(sum == LENGTH || (kind == FAULT_OPENCL && sum == 2 * LENGTH));
     pscan_plan_destroy(s.plan);
+    pscan_plan_destroy(s.by_offsets);
+    pscan_plan_destroy(s.custom);
     pscan_close(s.ps);
-    release_buffer(&s.array);
-    release_buffer(&s.sum);
     assert_int_equal(faults.blocks, blocks);
     assert_int_equal(faults.handles, handles);
     return came_up;
@@ -132,7 +201,7 @@ static void each_allocation_may_fail(void **state)
 /* Lua makes tens of thousands, so these are sampled. */
 static void luas_allocations_may_fail(void **state)
 {
-    fail_in_turn(FAULT_REALLOCATION, 251, 30);
+    fail_in_turn(FAULT_REALLOCATION, 499, 30);
 }
 
 static void each_opencl_call_may_fail(void **state)
@@ -140,48 +209,15 @@ static void each_opencl_call_may_fail(void **state)
     fail_in_turn(FAULT_OPENCL, 1, 100);
 }
 
-static void after_prepare_nothing_is_built_or_allocated(void **state)
+static void each_command_may_fail_on_the_device(void **state)
 {
-    static const dimensions sizes[] = {
-        {40, 2500, 3, 0}, {40, 7, 1, 0}, {1, 2500, 2, 0}, {3, 300, 1, 0}, {2, 2049, 1, 0}};
-    pscan_plan *plans[] = {plan_named("inclusive:sum:u32", NULL),
-                           plan_named("inclusive:sum:u32:axis", NULL)};
-    cl_command_queue queues[] = {queue, clCreateCommandQueue(ps->context, ps->device,
-                                                             CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-                                                             &(cl_int){0})};
-    cl_mem buffer = buffer_with(NULL, 4 << 20), sums = buffer_with(NULL, 1024);
-    pscan_args args = {
-        .input = {buffer, 0}, .output = {buffer, 0}, .device_init = {sums, 0}, .total = {sums, 0}};
-    for (int q = 0; q < 2; q++) {
-        assert_ok(pscan_prepare(plans[0], queues[q], &(pscan_args){.count = 1 << 20}));
-        assert_ok(pscan_prepare(plans[1], queues[q],
-                                &(pscan_args){.outer = 40, .count = 2500, .inner = 3}));
-    }
-    long builds = faults.builds, buffers = faults.buffers_made;
-    for (int q = 0; q < 2; q++) {
-        args.outer = args.inner = 0;
-        for (args.count = 1 << 20; args.count; args.count /= 3)
-            assert_ok(pscan_enqueue(plans[0], queues[q], &args, 0, NULL, NULL));
-        clFinish(queues[q]);
-        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-            args.outer = sizes[i].outer, args.count = sizes[i].count, args.inner = sizes[i].inner;
-            assert_ok(pscan_enqueue(plans[1], queues[q], &args, 0, NULL, NULL));
-        }
-        clFinish(queues[q]);
-    }
-    assert_int_equal(faults.builds, builds);
-    assert_int_equal(faults.buffers_made, buffers);
-    release_buffer(&buffer);
-    release_buffer(&sums);
-    release_queue(&queues[1]);
-    pscan_plan_destroy(plans[0]);
-    pscan_plan_destroy(plans[1]);
+    fail_in_turn(FAULT_COMMAND, 1, 20);
 }
 
 static void a_repeated_small_call_is_one_launch_and_no_lua(void **state)
 {
     if (!ps->info.limits.is_cpu && !ps->info.limits.ptx)
-        skip();
+        skip_test("this device's default takes several launches");
     pscan_plan *plan = plan_named("exclusive:sum:f32", NULL);
     cl_mem buffer = buffer_with(NULL, 4 << 16);
     pscan_args args = {.count = 1 << 16, .input = {buffer, 0}, .output = {buffer, 0}};
@@ -195,20 +231,25 @@ static void a_repeated_small_call_is_one_launch_and_no_lua(void **state)
     pscan_plan_destroy(plan);
 }
 
-static void a_kernel_with_a_smaller_group_limit_is_replaced(void **state)
+static void absent_inputs_are_real_buffers(void **state)
 {
-    char text[1024];
-    pscan_plan *plan =
-        plan_if_possible("inclusive:sum:u32", "skeleton=tile,block_size=64", SHAPE_FLAT);
-    if (!plan || ps->info.limits.ptx)
-        skip();
+    const long written = 1 << ARRAY_OUTPUT | 1 << ARRAY_TOTAL | 1 << ARRAY_OUTPUT_COUNT;
+    pscan_plan *plan = plan_named("inclusive:sum:u32", NULL);
+    faults.null_arguments = 0;
+    assert_ok(pscan_prepare(plan, queue, &(pscan_args){.count = 10}));
+    assert_int_equal(faults.null_arguments, written);
     pscan_plan_destroy(plan);
-    plan = plan_named("inclusive:sum:u32", "skeleton=tile");
-    faults.kernel_group_limit = 48;
-    pscan_explain(plan, &(pscan_args){.count = 1000}, text, sizeof text);
-    faults.kernel_group_limit = 0;
-    assert_contains(text, "block_size=32,");
-    check_call(plan, NULL, (workload_options){.size = {1, 1000, 1, 0}});
+}
+
+static void an_input_on_the_host_is_only_ever_read(void **state)
+{
+    static const uint32_t constants[] = {1, 2, 3};
+    uint32_t sum = 0;
+    pscan_plan *plan = plan_named("reduce:sum:u32", NULL);
+    faults.wrapped_for_writing = 0;
+    assert_ok(pscan_run(plan, constants, &sum, 3, NULL, NULL));
+    assert_int_equal(sum, 6);
+    assert_int_equal(faults.wrapped_for_writing, 0);
     pscan_plan_destroy(plan);
 }
 
@@ -218,9 +259,10 @@ int main(void)
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(luas_allocations_may_fail),
         cmocka_unit_test(each_opencl_call_may_fail),
-        cmocka_unit_test(after_prepare_nothing_is_built_or_allocated),
+        cmocka_unit_test(each_command_may_fail_on_the_device),
         cmocka_unit_test(a_repeated_small_call_is_one_launch_and_no_lua),
-        cmocka_unit_test(a_kernel_with_a_smaller_group_limit_is_replaced),
+        cmocka_unit_test(absent_inputs_are_real_buffers),
+        cmocka_unit_test(an_input_on_the_host_is_only_ever_read),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -102,7 +102,7 @@ static void a_mapping_larger_than_the_device_needs_no_more_memory(void **state)
                  bytes = count * sizeof(uint32_t);
     uint32_t sum = 0;
     if (ps->info.max_buffer_bytes >= bytes || setting("TEST_LIMIT", 0))
-        skip();
+        skip_test("it needs a small largest buffer, and no TEST_LIMIT");
     /* Untouched pages all read as one page of zeros, so that any copy would show. */
     uint32_t *x = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -13,7 +13,7 @@ $(TESTS)/%.o: OWN_CFLAGS += -Wno-unused-parameter
 $(TESTS)/test_%: $(TESTS)/test_%.o $(BUILD)/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
-$(TESTS)/test_faults: $(TESTS)/test_faults.o $(TESTS)/support/faults.o $(BUILD)/embedded.o \
+$(addprefix $(TESTS)/test_,faults fallback scratch): %: %.o $(TESTS)/support/faults.o $(BUILD)/embedded.o \
 		$(filter-out %/kept_buffers.o,$(SUPPORT))
 	$(LINK) $(TEST_LIBS) $$(nm $(TESTS)/support/faults.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 

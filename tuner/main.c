@@ -56,12 +56,13 @@ static pscan_status list_devices(void)
     for (unsigned i = 0; i < count; i++) {
         device_info d;
         TRY(device_describe(devices[i], &d));
-        printf("%u  %s  %s (%s, driver %s, %u compute units, %.1f GiB)\n", i,
-               d.limits.is_gpu   ? "GPU"
-               : d.limits.is_cpu ? "CPU"
-                                 : "other",
+        printf("%u  %s  %s (%s, driver %s, %u compute units, %.1f GiB)%s%s\n", i,
+               d.type == CL_DEVICE_TYPE_GPU   ? "GPU"
+               : d.type == CL_DEVICE_TYPE_CPU ? "CPU"
+                                              : "other",
                d.identity.name, d.identity.platform, d.identity.driver, d.identity.compute_units,
-               (double)d.memory_bytes / (1 << 30));
+               (double)d.memory_bytes / (1 << 30), d.defect ? ", unusable: " : "",
+               d.defect ? d.defect : "");
     }
     return PSCAN_OK;
 }

@@ -171,6 +171,7 @@ static pscan_status run_session(session *s, job_list *jobs, int *lock)
     double start = seconds_now();
     TRY(device_at(s->options->device, &device));
     TRY(device_describe(device, &s->device));
+    TRY(device_check_usable(&s->device));
     TRY(generator_open(&s->generator));
     TRY(jobs_list(s, jobs));
     TRY(db_status(&s->db, db_open_to_write(&s->db, s->options->db_path)));

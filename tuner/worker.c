@@ -3,6 +3,7 @@
 #include "runtime/opencl.h"
 #include "tuner/ceiling.h"
 #include "tuner/host_loops.h"
+#include "tuner/oracle.h"
 #include "tuner/protocol.h"
 #include "tuner/test_sizes.h"
 
@@ -30,7 +31,7 @@ typedef struct {
     char name[PROBLEM_NAME_BYTES]; /* all below belongs to this problem and shape */
     shape shape;
     pscan_problem problem;
-    pscan_plan *oracle;
+    oracle oracle;
     pscan_plan *plans[KEPT_PLANS]; /* the last used first */
     workload awkward[AWKWARD_CALLS], timed[KEPT_SIZES];
     unsigned next_timed;
@@ -45,8 +46,7 @@ static void drop_problem(worker *k)
         workload_free(&k->awkward[i]);
     for (int i = 0; i < KEPT_SIZES; i++)
         workload_free(&k->timed[i]);
-    pscan_plan_destroy(k->oracle);
-    k->oracle = NULL;
+    oracle_close(&k->oracle);
     problem_free(&k->problem);
     k->name[0] = '\0';
 }
@@ -66,11 +66,10 @@ static pscan_status load_problem(worker *k, const request *r)
         return PSCAN_OK;
     drop_problem(k);
     TRY(problem_parse(r->problem, k->source, NULL, &k->problem));
-    if (k->source)
-        TRY(plan_create_pinned(k->ps, &k->problem, SERIAL_VARIANT, &k->oracle));
+    TRY(oracle_open(&k->oracle, k->ps, k->queue, &k->problem, r->shape));
     for (unsigned i = 0; i < AWKWARD_CALLS; i++) {
         TRY(make_workload(k, &k->awkward[i], awkward_call(&k->problem, r->shape, i)));
-        TRY(workload_expect(&k->awkward[i], k->oracle));
+        TRY(workload_expect(&k->awkward[i], oracle_for(&k->oracle, &k->awkward[i])));
     }
     memcpy(k->name, r->problem, sizeof k->name);
     k->shape = r->shape;
@@ -201,7 +200,7 @@ static pscan_status set_up(worker *k, const request *r, workload **w, reply *out
     if (r->kind != ASK_VERIFY)
         TRY(timed_workload(k, r->elements, w));
     if (r->kind == ASK_CHECK || (r->kind == ASK_FINAL && problem_compacts(&k->problem)))
-        TRY(workload_expect(*w, k->oracle));
+        TRY(workload_expect(*w, oracle_for(&k->oracle, *w)));
     return PSCAN_OK;
 }
 

@@ -59,6 +59,8 @@ local generator = {}
 ---@field groups amount 0 skips the step
 ---@field group_size integer
 ---@field level? integer
+---@field sub_group_size? integer if the kernel is right at one size only
+---@field writes? boolean to the caller's arrays, as the last step always may
 ---@field kernel_index? integer
 
 ---@class launches
@@ -66,6 +68,7 @@ local generator = {}
 ---@field status_bytes? amount
 ---@field work_bytes? amount
 ---@field settings? integer[] for the kernels to read at run time
+---@field stands_in? boolean a waiter may read the elements of another
 ---@field names? table<string, any> for the template
 
 ---@class algorithm
@@ -234,8 +237,30 @@ local function number_kernels(steps)
     step.kernel_index = index_of[step.kernel]
     step.groups = formula.of(step.groups)
     step.level = step.level or 0
+    step.sub_group_size = step.sub_group_size or 0
   end
   return kernels
+end
+
+---@param job job
+---@param template string
+---@param names table<string, any>
+---@param launches launches
+---@return table recipe
+local function recipe_of(job, template, names, launches)
+  local problem = job.problem
+  names.hook_parameters = user_source.parameters(problem.parameters, job.max_parameters)
+  local head = render.run(find_template, "element/head", names)
+  local body = render.run(find_template, template, names)
+  return {
+    source = problem.source and user_source.join(head, problem.source, body) or head .. body,
+    kernels = number_kernels(launches.steps),
+    steps = launches.steps,
+    settings = launches.settings or {},
+    status_bytes = formula.of(launches.status_bytes or 0),
+    work_bytes = formula.of(launches.work_bytes or 0),
+    parameters = names.hook_parameters,
+  }
 end
 
 ---@param job job
@@ -250,25 +275,20 @@ function generator.emit(job, text)
     end
   end
 
-  local problem = job.problem
   local launches = algorithms[v.algorithm].launches(v, job)
   local names = element.surround(launches, v, job)
-  names.hook_parameters = user_source.parameters(problem.parameters, job.max_parameters)
   for name, value in pairs(v) do
     names[name] = value
   end
+  return recipe_of(job, "algorithms/" .. v.algorithm, names, launches)
+end
 
-  local head = render.run(find_template, "element/head", names)
-  local body = render.run(find_template, "algorithms/" .. v.algorithm, names)
-  return {
-    source = problem.source and user_source.join(head, problem.source, body) or head .. body,
-    kernels = number_kernels(launches.steps),
-    steps = launches.steps,
-    settings = launches.settings or {},
-    status_bytes = formula.of(launches.status_bytes or 0),
-    work_bytes = formula.of(launches.work_bytes or 0),
-    parameters = names.hook_parameters,
-  }
+---@param job job
+---@return table recipe
+function generator.probe(job)
+  local names = { e = element.describe(job), problem = job.problem, device = job.device }
+  local steps = { { kernel = "measure", group_size = 1, groups = 1 } }
+  return recipe_of(job, "element/probe", names, { steps = steps })
 end
 
 return generator

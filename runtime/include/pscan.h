@@ -25,7 +25,8 @@ typedef enum {
     PSCAN_ERROR_UNSUPPORTED, /* e.g. f64 on a device without it */
     PSCAN_ERROR_BUILD,       /* the kernel did not compile */
     PSCAN_ERROR_MEMORY,
-    PSCAN_ERROR_OPENCL
+    PSCAN_ERROR_OPENCL,
+    PSCAN_ERROR_INCOMPLETE /* failed part-way. No other error touches an output */
 } pscan_status;
 
 /* What went wrong in this thread's last failed call, with any compiler log. */
@@ -131,7 +132,7 @@ pscan_status pscan_plan_create(pscan_context *ps, const pscan_problem *problem, 
 void pscan_plan_destroy(pscan_plan *plan);
 
 /* Optional. Afterwards, calls up to this size on this queue neither compile nor
- * allocate device memory. The buffers in largest may be NULL. */
+ * allocate device memory. The buffers in largest may be NULL. It waits for the device. */
 pscan_status pscan_prepare(pscan_plan *plan, cl_command_queue queue, const pscan_args *largest);
 
 /* Enqueues the work and returns. Waiting and the event follow clEnqueueNDRangeKernel. */

@@ -42,6 +42,7 @@ return {
     local launches = {
       names = { walk = plan, lines_per_worker = LINES_PER_WORKER },
       settings = plan.settings,
+      stands_in = true,
       steps = { { kernel = "scan", group_size = 1, groups = 1 } },
     }
     if v.parallel == 1 then

@@ -26,14 +26,15 @@ return {
     local up, down, covered = {}, {}, size
     while covered < 1 << 40 do
       local totals, level = F.divide_up(F.count, covered), #up + 1
-      up[level] = step("scan_totals", F.above(totals, 1) * F.divide_up(totals, size), level)
+      up[level] = tile.step(v, "scan_totals", F.above(totals, 1) * F.divide_up(totals, size))
+      up[level].level = level
       down[level] =
         step("add_back", F.above(totals, size) * F.divide_up(totals, v.block_size), level)
       covered = covered * size
     end
     return {
       steps = sweeps.in_turn(
-        { step("scan_tiles", tiles) },
+        { tile.step(v, "scan_tiles", tiles) },
         up,
         sweeps.reversed(down),
         { step("finish_tiles", F.max(tiles, 1)) }

@@ -30,6 +30,6 @@ return {
       padded, span = F.max(padded, F.above(F.count, span) * (span * 2)), span * 2
     end
     local groups = F.max(F.divide_up(F.outer * padded, tile.elements(v)), 1)
-    return { steps = { { kernel = "scan", group_size = v.block_size, groups = groups } } }
+    return { steps = { tile.step(v, "scan", groups) } }
   end,
 }

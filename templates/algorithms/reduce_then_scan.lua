@@ -57,15 +57,9 @@ local function steps(v, job, pass)
     siblings = 2,
   }
   return sweeps.in_turn(
-    {
-      {
-        kernel = "sum_parts",
-        group_size = v.block_size,
-        groups = F.above(pass.parts, 1) * pass.sum,
-      },
-    },
+    { tile.step(v, "sum_parts", F.above(pass.parts, 1) * pass.sum) },
     sweeps.levels(sweep, job),
-    { { kernel = "scan", group_size = v.block_size, groups = F.max(pass.scan, 1) } }
+    { tile.step(v, "scan", F.max(pass.scan, 1)) }
   )
 end
 

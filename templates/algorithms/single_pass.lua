@@ -46,7 +46,8 @@ return {
     local tiles = F.outer * tile.per_line(v)
     return {
       names = { slot_words = slot_bytes // 8 },
-      steps = { { kernel = "scan", group_size = v.block_size, groups = F.max(tiles, 1) } },
+      stands_in = not job.device.ptx,
+      steps = { tile.step(v, "scan", F.max(tiles, 1)) },
       status_bytes = F.above(tiles, 1) * ((tiles + F.divide_up(tiles, 31)) * slot_bytes + 128),
     }
   end,

@@ -149,7 +149,8 @@ local function first_passes(job)
   if e.by_offsets then
     local words = F.divide_up(F.count, 64) + 1
     local groups = F.min(F.divide_up(words + F.segments, 256), most)
-    return { { kernel = "mark_heads", group_size = size, groups = groups } }, words * 16 + 128
+    local step = { kernel = "mark_heads", group_size = size, groups = groups, writes = true }
+    return { step }, words * 16 + 128
   elseif e.compacts and e.reduces and job.problem.reverse then
     local groups = math.max(1, math.min(most, COUNTERS // size))
     return {
@@ -176,6 +177,9 @@ function element.surround(launches, v, job)
 
   names.e, names.problem, names.device = job.element, job.problem, job.device
   names.max_value_bytes = job.max_value_bytes
+  names.guards_user_code = launches.stands_in and job.element.scans and job.problem.source ~= nil
+    or false
+  names.zero = types.zero
   names.types, names.vectors = types, vectors
   names.V, names.scalar = vectors(v.vector_width), vectors(1)
   return names

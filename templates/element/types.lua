@@ -44,4 +44,11 @@ function types.is_integer(kind)
   return not kind.float and not kind.custom
 end
 
+---The initialiser of a union of lanes and bytes. NVIDIA's driver 470 takes no {0} for a struct.
+---@param kind element_type
+---@return string
+function types.zero(kind)
+  return kind.custom and "{.bytes = {0}}" or "{0}"
+end
+
 return types

@@ -23,6 +23,21 @@ function tile.per_line(v)
   return F.divide_up(F.count, tile.elements(v))
 end
 
+---A launch of a TILE_KERNEL.
+---@param v variant
+---@param kernel string
+---@param groups amount
+---@return step
+function tile.step(v, kernel, groups)
+  local sub_group_size = v.exchange == "sub_group" and 32 or nil
+  return {
+    kernel = kernel,
+    group_size = v.block_size,
+    groups = groups,
+    sub_group_size = sub_group_size,
+  }
+end
+
 ---@param v variant
 ---@return boolean
 local function scans_in_local_memory(v)
@@ -42,7 +57,7 @@ local function local_bytes(v, job)
   if scans_in_local_memory(v) then
     values = values + packs + packs // 32 * v.padding
   end
-  return values * job.element.value_bytes + 36 + job.element.value_bytes
+  return (values + 1) * job.element.value_words * 4 + 36
 end
 
 ---@param v variant

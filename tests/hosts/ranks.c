@@ -78,6 +78,28 @@ static void check_floats_meet(void)
     CHECK(total == before && total > 7);
 }
 
+static void check_indices(bool reverse)
+{
+    static uint64_t got[LONGEST];
+    uint64_t sum = 0;
+    pscan_problem problem = {
+        .input = PSCAN_U64,
+        .reverse = reverse,
+        .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
+        .source = "ulong pscan_load(ulong x, ulong i, pscan_env e) { return i; }\n"
+                  "ulong pscan_store(ulong y, ulong i, pscan_env e) { return y << 20 | i; }"};
+    const uint64_t all = whole * (whole - 1) / 2;
+    CHECK(pscan_mpi_run(plan_for(problem), MPI_COMM_WORLD, NULL, got, counts[rank], NULL, &sum) ==
+          PSCAN_OK);
+    CHECK(sum == all);
+    for (uint64_t i = first; i < first + counts[rank]; i++)
+        CHECK(got[i - first] == ((reverse ? all - i * (i - 1) / 2 : i * (i + 1) / 2) << 20 | i));
+    problem.kind = PSCAN_REDUCE;
+    CHECK(pscan_mpi_run(plan_for(problem), MPI_COMM_WORLD, NULL, &sum, counts[rank], NULL, NULL) ==
+          PSCAN_OK);
+    CHECK(sum == all << 20);
+}
+
 static void check_reductions_and_errors(void)
 {
     static int32_t x[LONGEST];
@@ -113,6 +135,8 @@ int main(int argc, char **argv)
     }
     check_order(false);
     check_order(true);
+    check_indices(false);
+    check_indices(true);
     check_floats_meet();
     check_reductions_and_errors();
     return MPI_Finalize();

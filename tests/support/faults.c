@@ -2,6 +2,9 @@
 
 #include "pscan.h"
 
+#include <CL/cl_ext.h>
+#include <string.h>
+
 fault_state faults;
 
 static bool must_fail(fault_kind kind)
@@ -60,8 +63,11 @@ WRAP(void, free, (void *block))
             *code = CL_OUT_OF_RESOURCES;                                                           \
             return NULL;                                                                           \
         }                                                                                          \
-        on_success;                                                                                \
-        return __real_##name arguments;                                                            \
+        type made = __real_##name arguments;                                                       \
+        if (made) {                                                                                \
+            on_success;                                                                            \
+        }                                                                                          \
+        return made;                                                                               \
     }
 
 #define RELEASES(name, type)                                                                       \
@@ -76,11 +82,84 @@ WRAP(void, free, (void *block))
 #define QUERIES(name, type)                                                                        \
     CALLS(name, (type of, cl_uint what, ANSWERS), (of, what, size, value, written), NOTHING)
 #define WAITING cl_uint count, const cl_event *list, cl_event *event
-#define ENQUEUED (void)(faults.handles += event != NULL)
+#define COMMAND(name, parameters, arguments, on_success)                                           \
+    WRAP(cl_int, name, parameters)                                                                 \
+    {                                                                                              \
+        cl_int code = must_fail(FAULT_OPENCL)    ? CL_OUT_OF_RESOURCES                             \
+                      : must_fail(FAULT_COMMAND) ? drop_command(q, event)                          \
+                                                 : __real_##name arguments;                        \
+        if (code == CL_SUCCESS) {                                                                  \
+            faults.handles += event != NULL;                                                       \
+            on_success;                                                                            \
+        }                                                                                          \
+        return code;                                                                               \
+    }
 #define TRANSFERS(name, pointer)                                                                   \
-    CALLS(name,                                                                                    \
-          (cl_command_queue q, cl_mem m, cl_bool blocks, size_t at, size_t n, pointer p, WAITING), \
-          (q, m, blocks, at, n, p, count, list, event), ENQUEUED)
+    COMMAND(                                                                                       \
+        name,                                                                                      \
+        (cl_command_queue q, cl_mem m, cl_bool blocks, size_t at, size_t n, pointer p, WAITING),   \
+        (q, m, blocks, at, n, p, count, list, event), NOTHING)
+
+__typeof__(clGetCommandQueueInfo) __real_clGetCommandQueueInfo;
+__typeof__(clGetMemObjectInfo) __real_clGetMemObjectInfo;
+
+static cl_int drop_command(cl_command_queue queue, cl_event *event)
+{
+    cl_context context;
+    if (!event)
+        return CL_SUCCESS;
+    __real_clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    *event = clCreateUserEvent(context, NULL);
+    return clSetUserEventStatus(*event, CL_OUT_OF_RESOURCES);
+}
+
+static void pretend_about_kernel(cl_uint what, void *value)
+{
+    if (what == CL_KERNEL_WORK_GROUP_SIZE && faults.kernel_group_limit)
+        *(size_t *)value = faults.kernel_group_limit;
+    /* Drivers count a few bytes of their own for a kernel that has no local memory. */
+    if (what == CL_KERNEL_LOCAL_MEM_SIZE && faults.kernel_local_bytes && *(cl_ulong *)value > 16)
+        *(cl_ulong *)value = faults.kernel_local_bytes;
+}
+
+static cl_int tell_sub_group_size(cl_kernel k, cl_device_id d, cl_uint what, size_t given_size,
+                                  const void *given, ANSWERS)
+{
+    *(size_t *)value = faults.sub_group_size;
+    return CL_SUCCESS;
+}
+
+WRAP(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id p, const char *name))
+{
+    return faults.sub_group_size ? (void *)tell_sub_group_size
+                                 : __real_clGetExtensionFunctionAddressForPlatform(p, name);
+}
+
+static const char **spoil_if_refused(const char **source)
+{
+    static const char *spoilt = "#error the driver refuses this";
+    return faults.refused_text && strstr(*source, faults.refused_text) ? &spoilt : source;
+}
+
+static void note_buffer(cl_mem_flags flags, size_t bytes)
+{
+    faults.handles++;
+    faults.buffers++;
+    faults.buffers_made++;
+    faults.buffer_bytes += (long)bytes;
+    faults.wrapped_for_writing +=
+        flags & CL_MEM_USE_HOST_PTR && (~flags & (CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY));
+}
+
+WRAP(cl_int, clReleaseMemObject, (cl_mem buffer))
+{
+    size_t bytes = 0;
+    __real_clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    faults.handles--;
+    faults.buffers--;
+    faults.buffer_bytes -= (long)bytes;
+    return __real_clReleaseMemObject(buffer);
+}
 
 QUERIES(clGetDeviceInfo, cl_device_id)
 QUERIES(clGetPlatformInfo, cl_platform_id)
@@ -91,43 +170,47 @@ QUERIES(clGetEventInfo, cl_event)
 TRANSFERS(clEnqueueReadBuffer, void *)
 TRANSFERS(clEnqueueWriteBuffer, const void *)
 CALLS(clGetKernelWorkGroupInfo, (cl_kernel k, cl_device_id d, cl_uint what, ANSWERS),
-      (k, d, what, size, value, written),
-      *(size_t *)value = faults.kernel_group_limit ? faults.kernel_group_limit : *(size_t *)value)
+      (k, d, what, size, value, written), pretend_about_kernel(what, value))
 CALLS(clRetainContext, (cl_context c), (c), faults.handles++)
+CALLS(clRetainCommandQueue, (cl_command_queue q), (q), faults.handles++)
 CALLS(clRetainEvent, (cl_event e), (e), faults.handles++)
 CALLS(clFlush, (cl_command_queue q), (q), NOTHING)
 CALLS(clFinish, (cl_command_queue q), (q), NOTHING)
 CALLS(clWaitForEvents, (cl_uint n, const cl_event *e), (n, e), NOTHING)
-CALLS(clSetKernelArg, (cl_kernel k, cl_uint i, size_t n, const void *p), (k, i, n, p), NOTHING)
+CALLS(clSetKernelArg, (cl_kernel k, cl_uint i, size_t n, const void *p), (k, i, n, p),
+      faults.null_arguments |= (long)!p << i)
 CALLS(clBuildProgram,
       (cl_program p, cl_uint n, const cl_device_id *d, const char *o, void (*f)(cl_program, void *),
        void *u),
       (p, n, d, o, f, u), faults.builds++)
-CALLS(clEnqueueNDRangeKernel,
-      (cl_command_queue q, cl_kernel k, cl_uint n, const size_t *o, const size_t *g,
-       const size_t *l, WAITING),
-      (q, k, n, o, g, l, count, list, event), faults.launches++;
-      ENQUEUED)
-CALLS(clEnqueueCopyBuffer,
-      (cl_command_queue q, cl_mem a, cl_mem b, size_t i, size_t j, size_t n, WAITING),
-      (q, a, b, i, j, n, count, list, event), ENQUEUED)
+COMMAND(clEnqueueNDRangeKernel,
+        (cl_command_queue q, cl_kernel k, cl_uint n, const size_t *o, const size_t *g,
+         const size_t *l, WAITING),
+        (q, k, n, o, g, l, count, list, event), faults.launches++)
+COMMAND(clEnqueueCopyBuffer,
+        (cl_command_queue q, cl_mem a, cl_mem b, size_t i, size_t j, size_t n, WAITING),
+        (q, a, b, i, j, n, count, list, event), NOTHING)
+COMMAND(clEnqueueFillBuffer,
+        (cl_command_queue q, cl_mem m, const void *p, size_t size, size_t at, size_t n, WAITING),
+        (q, m, p, size, at, n, count, list, event), NOTHING)
+COMMAND(clEnqueueMigrateMemObjects,
+        (cl_command_queue q, cl_uint n, const cl_mem *m, cl_ulong f, WAITING),
+        (q, n, m, f, count, list, event), NOTHING)
 CREATES(void *, clEnqueueMapBuffer,
         (cl_command_queue q, cl_mem m, cl_bool b, cl_map_flags f, size_t at, size_t n, WAITING,
          cl_int *code),
         (q, m, b, f, at, n, count, list, event, code), NOTHING)
 CREATES(cl_mem, clCreateBuffer, (cl_context c, cl_mem_flags f, size_t n, void *p, cl_int *code),
-        (c, f, n, p, code), faults.handles++;
-        faults.buffers_made++)
+        (c, f, n, p, code), note_buffer(f, n))
 CREATES(cl_command_queue, clCreateCommandQueue,
         (cl_context c, cl_device_id d, cl_ulong f, cl_int *code), (c, d, f, code), faults.handles++)
 CREATES(cl_program, clCreateProgramWithSource,
         (cl_context c, cl_uint n, const char **s, const size_t *l, cl_int *code),
-        (c, n, s, l, code), faults.handles++)
+        (c, n, spoil_if_refused(s), l, code), faults.handles++)
 CREATES(cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *code), (p, name, code),
         faults.handles++)
 RELEASES(clReleaseContext, cl_context)
 RELEASES(clReleaseCommandQueue, cl_command_queue)
-RELEASES(clReleaseMemObject, cl_mem)
 RELEASES(clReleaseProgram, cl_program)
 RELEASES(clReleaseKernel, cl_kernel)
 RELEASES(clReleaseEvent, cl_event)

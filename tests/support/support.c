@@ -132,6 +132,15 @@ workload_options random_options(dimensions size, uint64_t *random)
     };
 }
 
+cl_command_queue new_queue(bool in_order)
+{
+    cl_int code;
+    cl_command_queue made = clCreateCommandQueue(
+        ps->context, ps->device, in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &code);
+    assert_int_equal(code, CL_SUCCESS);
+    return made;
+}
+
 cl_mem buffer_with(const void *data, size_t bytes)
 {
     cl_mem buffer = NULL;

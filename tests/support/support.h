@@ -79,6 +79,7 @@ void check_call(pscan_plan *plan, const pscan_problem *problem, workload_options
 /* Options drawn from a seed. */
 workload_options random_options(dimensions size, uint64_t *random);
 
+cl_command_queue new_queue(bool in_order);
 cl_mem buffer_with(const void *data, size_t bytes);
 void read_buffer(cl_mem buffer, void *data, size_t bytes);
 
