@@ -122,6 +122,7 @@ clean:
 include packaging/install.mk
 include tests/tests.mk
 include tests/bench/bench.mk
+include tests/compilers/compilers.mk
 include .ci/lint.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

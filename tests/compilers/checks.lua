@@ -1,0 +1,60 @@
+-- What a kernel that has built must satisfy.
+
+---@class built_kernel sizes are bytes for each work-item
+---@field name string
+---@field registers? integer
+---@field spilled integer
+---@field stack? integer
+---@field sub_group? integer
+---@field required_sub_group? integer
+
+---@class publication
+---@field swap string the instruction that publishes a status word
+---@field overtaker? string an instruction that may run before the word is in memory
+
+---@class inspection
+---@field kernels built_kernel[]
+---@field fused? string the first fused multiply-add
+---@field publications? publication[]
+
+---@class check
+---@field name string
+---@field vendor? string the only one that it is for
+---@field run fun(built: inspection, case: case): applies: boolean, fault: string?
+
+---@type check[]
+return {
+  {
+    name = "fusion",
+    run = function(built, case)
+      return case.floats, case.floats and built.fused or nil
+    end,
+  },
+  {
+    name = "sub-group",
+    vendor = "intel",
+    run = function(built)
+      local applies = false
+      for _, kernel in ipairs(built.kernels) do
+        local required = kernel.required_sub_group
+        if required and required ~= kernel.sub_group then
+          return true, ("%s requires %d and has %d"):format(kernel.name, required, kernel.sub_group)
+        end
+        applies = applies or required ~= nil
+      end
+      return applies
+    end,
+  },
+  {
+    name = "publication",
+    vendor = "amd",
+    run = function(built)
+      for _, found in ipairs(built.publications) do
+        if found.overtaker then
+          return true, ("%s does not wait for %s"):format(found.overtaker, found.swap)
+        end
+      end
+      return #built.publications > 0
+    end,
+  },
+}

@@ -1,0 +1,4 @@
+kernel void planted(global uint *x)
+{
+    x[0] = undeclared;
+}
