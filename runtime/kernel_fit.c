@@ -40,6 +40,9 @@ static pscan_status check_sub_group_size(const pscan_context *ps, cl_kernel kern
 {
     cl_platform_id platform;
     size_t size = 0;
+    /* PoCL honours a required size, but answers with the size of the whole group. */
+    if (ps->info.limits.sub_groups_in_step)
+        return PSCAN_OK;
     TRY(device_platform(ps->device, &platform));
     clGetKernelSubGroupInfoKHR_fn ask =
         (clGetKernelSubGroupInfoKHR_fn)clGetExtensionFunctionAddressForPlatform(

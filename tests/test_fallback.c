@@ -56,8 +56,8 @@ static void a_default_with_too_much_local_memory_gives_way(void **state)
 
 static void a_kernel_with_shrunken_sub_groups_is_never_run(void **state)
 {
-    if (!ps->info.limits.sub_groups)
-        skip_test("the device has no sub-groups of 32");
+    if (!ps->info.limits.sub_groups || ps->info.limits.sub_groups_in_step)
+        skip_test("the driver has no sub-groups of 32, or cannot be asked about them");
     assert_contains(explain_and_check("inclusive:sum:u32"), "exchange=sub_group");
     assert_null(strstr(text, "fallback"));
     faults.sub_group_size = 16;
