@@ -6,18 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t type_bytes(const pscan_problem *problem, pscan_type type)
-{
-    static const unsigned char bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
-    return type == PSCAN_CUSTOM_TYPE ? problem->value_size : bytes[type];
-}
-
 static pscan_type default_accumulator(const pscan_problem *p)
 {
     if (p->input == PSCAN_CUSTOM_TYPE || p->output == PSCAN_CUSTOM_TYPE)
         return p->op == PSCAN_CUSTOM_OP ? PSCAN_CUSTOM_TYPE : p->output;
     pscan_type wider = type_bytes(p, p->input) > type_bytes(p, p->output) ? p->input : p->output;
-    return wider == PSCAN_F16 ? PSCAN_F32 : wider;
+    return type_table[wider].computed_as ? type_table[wider].computed_as : wider;
 }
 
 void problem_fill_defaults(pscan_problem *p)
@@ -27,27 +21,26 @@ void problem_fill_defaults(pscan_problem *p)
     if (!p->accumulator)
         p->accumulator = default_accumulator(p);
     if (!p->segment_type)
-        p->segment_type =
-            p->layout == PSCAN_BY_OFFSETS || p->layout == PSCAN_BY_KEYS ? PSCAN_U32 : PSCAN_U8;
+        p->segment_type = layout_table[p->layout].segment_type;
 }
 
 static pscan_status check_ranges(const pscan_problem *p)
 {
     const struct {
         const char *name;
-        unsigned value, most;
+        unsigned value, count;
     } members[] = {
-        {"kind", p->kind, PSCAN_SELECT},
-        {"op", p->op, PSCAN_CUSTOM_OP},
-        {"input", p->input, PSCAN_CUSTOM_TYPE},
-        {"output", p->output, PSCAN_CUSTOM_TYPE},
-        {"accumulator", p->accumulator, PSCAN_CUSTOM_TYPE},
-        {"layout", p->layout, PSCAN_BY_KEYS},
-        {"segment_type", p->segment_type, PSCAN_F64},
-        {"hooks", p->hooks, PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE | PSCAN_HOOK_KEEP},
+        {"kind", p->kind, KIND_COUNT},
+        {"op", p->op, OP_COUNT},
+        {"input", p->input, TYPE_COUNT},
+        {"output", p->output, TYPE_COUNT},
+        {"accumulator", p->accumulator, TYPE_COUNT},
+        {"layout", p->layout, LAYOUT_COUNT},
+        {"segment_type", p->segment_type, TYPE_COUNT},
+        {"hooks", p->hooks, (PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE | PSCAN_HOOK_KEEP) + 1},
     };
     for (size_t i = 0; i < COUNT_OF(members); i++)
-        if (members[i].value > members[i].most)
+        if (members[i].value >= members[i].count)
             return fail(PSCAN_ERROR_ARGUMENT, "problem.%s: %u is not one of its values",
                         members[i].name, members[i].value);
     for (size_t i = 0; i < COUNT_OF(p->reserved); i++)
@@ -67,29 +60,32 @@ static pscan_status check_ranges(const pscan_problem *p)
 
 static const char *operator_fault(const pscan_problem *p)
 {
-    bool bitwise = p->op == PSCAN_AND || p->op == PSCAN_OR || p->op == PSCAN_XOR;
+    bool selects = kind_table[p->kind].selects;
     if (!p->input)
         return "input: an element type is required";
-    if (p->accumulator == PSCAN_F16)
-        return "accumulator: f16 is a storage type; accumulate in f32";
-    if (bitwise && type_is_float(p->accumulator))
+    if (type_table[p->accumulator].computed_as)
+        return "accumulator: that is a storage type; accumulate in f32";
+    if (op_table[p->op].is_bitwise && type_is_float(p->accumulator))
         return "op: and, or and xor have no meaning on floats";
-    if (p->kind == PSCAN_SELECT && p->op != PSCAN_SUM)
+    if (selects && p->op != PSCAN_SUM)
         return "op: a selection combines nothing, so it takes no operator";
-    if (p->kind != PSCAN_SELECT && p->accumulator == PSCAN_CUSTOM_TYPE && p->op != PSCAN_CUSTOM_OP)
+    if (!selects && p->accumulator == PSCAN_CUSTOM_TYPE && p->op != PSCAN_CUSTOM_OP)
         return "op: a custom accumulator needs PSCAN_CUSTOM_OP";
     return NULL;
 }
 
 static const char *layout_fault(const pscan_problem *p)
 {
-    pscan_type type = p->segment_type;
-    if (p->kind == PSCAN_SELECT && p->layout != PSCAN_FLAT)
+    const layout_traits *layout = &layout_table[p->layout];
+    const type_traits *type = &type_table[p->segment_type];
+    if (kind_table[p->kind].selects && p->layout != PSCAN_FLAT)
         return "layout: a selection is flat";
-    if (p->layout == PSCAN_BY_OFFSETS && (type < PSCAN_I32 || type > PSCAN_U64))
+    if (layout->lists_segments && (!type->is_integer || type->bytes < 4))
         return "segment_type: offsets are i32, u32, i64 or u64";
-    if (p->layout != PSCAN_BY_OFFSETS && p->layout != PSCAN_BY_KEYS && type != PSCAN_U8)
+    if (!layout->chooses_type && p->segment_type != layout->segment_type)
         return "segment_type: only offsets and keys have one; flags are u8";
+    if (p->segment_type == PSCAN_CUSTOM_TYPE)
+        return "segment_type: keys are of a built-in type";
     return NULL;
 }
 
@@ -108,7 +104,7 @@ static const char *custom_fault(const pscan_problem *p)
         return "value_size: only a custom type has one";
     if (p->parameters && !p->hooks)
         return "parameters: only hooks take them";
-    if (p->hooks & PSCAN_HOOK_KEEP && p->kind != PSCAN_SELECT)
+    if (p->hooks & PSCAN_HOOK_KEEP && !kind_table[p->kind].selects)
         return "hooks: pscan_keep belongs to PSCAN_SELECT";
     if (input != accumulator && !(p->hooks & PSCAN_HOOK_LOAD))
         return "hooks: converting the input to or from a custom type needs pscan_load";

@@ -2,7 +2,7 @@
 #ifndef GEN_PROBLEM_H
 #define GEN_PROBLEM_H
 
-#include "pscan.h"
+#include "gen/traits.h"
 
 enum {
     MAX_VALUE_BYTES = 128,
@@ -27,42 +27,5 @@ void problem_name(const pscan_problem *problem, char name[PROBLEM_NAME_BYTES]);
 
 /* Fills in the default types, with no checks. */
 void problem_fill_defaults(pscan_problem *problem);
-
-const char *type_name(pscan_type type);
-const char *op_name(pscan_op op);
-const char *kind_name(pscan_kind kind);
-const char *layout_name(pscan_layout layout);
-
-size_t type_bytes(const pscan_problem *problem, pscan_type type);
-
-static inline bool type_is_float(pscan_type type)
-{
-    return type >= PSCAN_F16 && type <= PSCAN_F64;
-}
-
-static inline bool type_is_signed(pscan_type type)
-{
-    return type == PSCAN_I8 || type == PSCAN_I16 || type == PSCAN_I32 || type == PSCAN_I64;
-}
-
-static inline bool problem_is_segmented(const pscan_problem *problem)
-{
-    return problem->layout >= PSCAN_BY_FLAGS;
-}
-
-/* Whether the data decides how many outputs there are. */
-static inline bool problem_compacts(const pscan_problem *problem)
-{
-    return problem->kind == PSCAN_SELECT ||
-           (problem->kind == PSCAN_REDUCE &&
-            (problem->layout == PSCAN_BY_FLAGS || problem->layout == PSCAN_BY_KEYS));
-}
-
-/* Whether a call passes pscan_args.segments. */
-static inline bool problem_reads_segments(const pscan_problem *problem)
-{
-    return problem_is_segmented(problem) ||
-           (problem->kind == PSCAN_SELECT && !(problem->hooks & PSCAN_HOOK_KEEP));
-}
 
 #endif

@@ -8,33 +8,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const kinds[] = {"inclusive", "exclusive", "reduce", "select", NULL};
-static const char *const ops[] = {"sum", "product", "min",        "max",    "and",
-                                  "or",  "xor",     "recurrence", "custom", NULL};
-static const char *const types[] = {"default", "i8",  "u8",  "i16", "u16", "i32",    "u32",
-                                    "i64",     "u64", "f16", "f32", "f64", "custom", NULL};
-static const char *const layouts[] = {"flat", "axis", "flags", "offsets", "keys", NULL};
-static const char *const hooks[] = {"load", "store", "keep", NULL};
+static const char *const hooks[] = {"load", "store", "keep"};
 
-const char *type_name(pscan_type type)
-{
-    return types[type];
-}
+/* The words that one place in a name may hold, by number. */
+typedef struct {
+    const char *what;
+    int first, end;
+    const char *(*word)(int number);
+} vocabulary;
 
-const char *op_name(pscan_op op)
-{
-    return ops[op];
-}
+#define VOCABULARY(name, what, first, end, word_of_number)                                         \
+    static const char *name##_word(int number)                                                     \
+    {                                                                                              \
+        return word_of_number;                                                                     \
+    }                                                                                              \
+    static const vocabulary name##_words = {what, first, end, name##_word}
 
-const char *kind_name(pscan_kind kind)
-{
-    return kinds[kind];
-}
-
-const char *layout_name(pscan_layout layout)
-{
-    return layouts[layout];
-}
+VOCABULARY(kind, "kind", 0, KIND_COUNT, kind_table[number].name);
+VOCABULARY(op, "operator", 0, OP_COUNT, op_table[number].name);
+VOCABULARY(type, "type", PSCAN_TYPE_DEFAULT + 1, TYPE_COUNT, type_table[number].name);
+VOCABULARY(layout, "layout", 0, LAYOUT_COUNT, layout_table[number].name);
+VOCABULARY(hook, "hook", 0, COUNT_OF(hooks), hooks[number]);
 
 static void append(char *name, const char *prefix, const char *word)
 {
@@ -45,7 +39,7 @@ static void append(char *name, const char *prefix, const char *word)
 static void append_source(char *name, const pscan_problem *p)
 {
     char number[24];
-    for (int bit = 0; hooks[bit]; bit++)
+    for (size_t bit = 0; bit < COUNT_OF(hooks); bit++)
         if (p->hooks >> bit & 1)
             append(name, ":", hooks[bit]);
     snprintf(number, sizeof number, "%zu", p->value_size);
@@ -63,18 +57,18 @@ void problem_name(const pscan_problem *p, char name[PROBLEM_NAME_BYTES])
     problem_fill_defaults(&plain);
 
     name[0] = '\0';
-    append(name, "", kinds[p->kind]);
-    if (p->kind != PSCAN_SELECT)
-        append(name, ":", ops[p->op]);
-    append(name, ":", types[p->input]);
+    append(name, "", kind_name(p->kind));
+    if (!kind_table[p->kind].selects)
+        append(name, ":", op_name(p->op));
+    append(name, ":", type_name(p->input));
     if (p->output != p->input)
-        append(name, ":", types[p->output]);
+        append(name, ":", type_name(p->output));
     if (p->accumulator != plain.accumulator)
-        append(name, ":acc=", types[p->accumulator]);
+        append(name, ":acc=", type_name(p->accumulator));
     if (p->layout != PSCAN_FLAT)
-        append(name, ":", layouts[p->layout]);
+        append(name, ":", layout_name(p->layout));
     if (p->segment_type != plain.segment_type)
-        append(name, "=", types[p->segment_type]);
+        append(name, "=", type_name(p->segment_type));
     if (p->reverse)
         append(name, ":", "reverse");
     if (p->reassociate)
@@ -83,32 +77,31 @@ void problem_name(const pscan_problem *p, char name[PROBLEM_NAME_BYTES])
         append_source(name, p);
 }
 
-static int find_word(const char *const *words, const char *word)
+static int find_word(const vocabulary *words, const char *word)
 {
-    for (int i = 0; word && words[i]; i++)
-        if (strcmp(words[i], word) == 0)
+    for (int i = words->first; word && i < words->end; i++)
+        if (strcmp(words->word(i), word) == 0)
             return i;
     return -1;
 }
 
-static pscan_status expect_word(const char *const *words, int first, const char *what,
-                                const char *word, int *index)
+static pscan_status expect_word(const vocabulary *words, const char *word, int *index)
 {
     *index = find_word(words, word);
-    if (*index >= first)
+    if (*index >= 0)
         return PSCAN_OK;
     char choices[PROBLEM_NAME_BYTES] = "";
-    for (int i = first; words[i]; i++)
-        append(choices, i > first ? ", " : "", words[i]);
+    for (int i = words->first; i < words->end; i++)
+        append(choices, i > words->first ? ", " : "", words->word(i));
     if (!word)
-        return fail(PSCAN_ERROR_ARGUMENT, "the %s is missing (one of %s)", what, choices);
-    return fail(PSCAN_ERROR_ARGUMENT, "unknown %s '%s' (one of %s)", what, word, choices);
+        return fail(PSCAN_ERROR_ARGUMENT, "the %s is missing (one of %s)", words->what, choices);
+    return fail(PSCAN_ERROR_ARGUMENT, "unknown %s '%s' (one of %s)", words->what, word, choices);
 }
 
 static pscan_status parse_type(const char *word, pscan_type *type)
 {
     int index;
-    TRY(expect_word(types, PSCAN_I8, "type", word, &index));
+    TRY(expect_word(&type_words, word, &index));
     *type = (pscan_type)index;
     return PSCAN_OK;
 }
@@ -127,7 +120,7 @@ static pscan_status parse_option(char *word, pscan_problem *p)
 {
     char *value = word;
     strsep(&value, "=");
-    int layout = find_word(layouts, word), hook = find_word(hooks, word);
+    int layout = find_word(&layout_words, word), hook = find_word(&hook_words, word);
     if (layout >= 0) {
         if (p->layout != PSCAN_FLAT)
             return fail(PSCAN_ERROR_ARGUMENT, "'%s' is a second layout", word);
@@ -157,13 +150,13 @@ static pscan_status parse_option(char *word, pscan_problem *p)
 static pscan_status parse_words(char *rest, pscan_problem *p)
 {
     int kind, op = PSCAN_SUM;
-    TRY(expect_word(kinds, 0, "kind", strsep(&rest, ":"), &kind));
-    if (kind != PSCAN_SELECT)
-        TRY(expect_word(ops, 0, "operator", strsep(&rest, ":"), &op));
+    TRY(expect_word(&kind_words, strsep(&rest, ":"), &kind));
+    if (!kind_table[kind].selects)
+        TRY(expect_word(&op_words, strsep(&rest, ":"), &op));
     *p = (pscan_problem){.kind = (pscan_kind)kind, .op = (pscan_op)op};
     TRY(parse_type(strsep(&rest, ":"), &p->input));
     char *word = strsep(&rest, ":");
-    if (find_word(types, word) >= 0) {
+    if (find_word(&type_words, word) >= 0) {
         TRY(parse_type(word, &p->output));
         word = strsep(&rest, ":");
     }

@@ -36,7 +36,7 @@ array_need array_need_of(const pscan_problem *p, dimensions size, array_role rol
         return (array_need){"segments", problem_reads_segments(p) ? USE_REQUIRED : USE_NEVER, false,
                             p->segment_type, markers};
     case ARRAY_GATES:
-        return (array_need){"gates", p->op == PSCAN_RECURRENCE ? USE_REQUIRED : USE_NEVER, false,
+        return (array_need){"gates", op_table[p->op].reads_gates ? USE_REQUIRED : USE_NEVER, false,
                             p->input, elements};
     case ARRAY_DEVICE_INIT:
         return (array_need){"device_init", seeds, false, p->accumulator, lines};
@@ -180,7 +180,7 @@ static pscan_status check_pair(const pscan_problem *problem, const region *regio
         (!a->need.written && !b->need.written))
         return PSCAN_OK;
     bool same = a->start == b->start && a->end == b->end;
-    if (same && first == ARRAY_INPUT && second == ARRAY_OUTPUT && problem->kind <= PSCAN_EXCLUSIVE)
+    if (same && first == ARRAY_INPUT && second == ARRAY_OUTPUT && problem_scans(problem))
         return PSCAN_OK;
     if (same && first == ARRAY_DEVICE_INIT && second == ARRAY_TOTAL) {
         *total_is_init = true;

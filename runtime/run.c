@@ -98,7 +98,7 @@ pscan_status host_call_check(pscan_plan *plan, const void *input, void *output, 
 {
     TRY(plan_check(plan));
     const pscan_problem *p = &plan->problem;
-    if (p->layout != PSCAN_FLAT || p->kind == PSCAN_SELECT || p->op == PSCAN_RECURRENCE ||
+    if (p->layout != PSCAN_FLAT || p->kind == PSCAN_SELECT || op_table[p->op].reads_gates ||
         (p->parameters && *p->parameters))
         return fail(PSCAN_ERROR_ARGUMENT,
                     "plan: a host array takes a flat scan or reduction with no gates and no hook "

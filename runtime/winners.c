@@ -96,22 +96,16 @@ static bool same_widths(const pscan_problem *a, const pscan_problem *b)
            type_bytes(a, a->output) == type_bytes(b, b->output);
 }
 
-static bool keeps_fixed_order(const pscan_problem *p)
-{
-    bool rounds = type_is_float(p->accumulator) && p->op != PSCAN_MIN && p->op != PSCAN_MAX;
-    return (rounds || p->op == PSCAN_CUSTOM_OP) && !p->reassociate;
-}
-
 enum { TOO_FAR = 1 << 20 };
 
 /* How badly one problem's winner is likely to suit another. */
 static unsigned problem_distance(const pscan_problem *ours, const pscan_problem *theirs)
 {
-    bool both_scan = ours->kind <= PSCAN_EXCLUSIVE && theirs->kind <= PSCAN_EXCLUSIVE;
-    bool other_order = keeps_fixed_order(ours) != keeps_fixed_order(theirs);
+    bool both_scan = problem_scans(ours) && problem_scans(theirs);
+    bool other_order = problem_keeps_order(ours) != problem_keeps_order(theirs);
     if (!same_widths(ours, theirs) || ours->layout != theirs->layout ||
         (ours->kind != theirs->kind && !both_scan) ||
-        (ours->op == PSCAN_RECURRENCE) != (theirs->op == PSCAN_RECURRENCE) ||
+        op_table[ours->op].reads_gates != op_table[theirs->op].reads_gates ||
         (other_order && ours->op != PSCAN_CUSTOM_OP))
         return TOO_FAR;
     return 1 + (ours->input != theirs->input) + 2 * (ours->kind != theirs->kind) +
