@@ -16,12 +16,17 @@ PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 LUA ?= lua5.4
 LUA_PACKAGE ?= lua5.4
+# The first that can be told not to trust a file's schema.
+LEAST_SQLITE := 3.31.0
 
 package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 headers_of = $(patsubst -I%,-isystem %,$(call package,--cflags $(1)))
 ifeq ($(filter clean dist uninstall,$(MAKECMDGOALS)),)
 ifneq ($(shell $(PKG_CONFIG) --exists OpenCL sqlite3 $(LUA_PACKAGE) && echo found),found)
 $(error OpenCL, SQLite or Lua 5.4 is missing. On Debian or Ubuntu, run scripts/install-packages)
+endif
+ifneq ($(shell $(PKG_CONFIG) --atleast-version=$(LEAST_SQLITE) sqlite3 && echo found),found)
+$(error pscan needs SQLite $(LEAST_SQLITE) or later, and this is $(call package,--modversion sqlite3))
 endif
 endif
 
@@ -32,7 +37,7 @@ MPI_CFLAGS = $(call headers_of,$(MPI_PACKAGE))
 LUA_ARCHIVE ?= $(call package,--variable=libdir $(LUA_PACKAGE))/lib$(LUA_PACKAGE).a
 LIBS := $(call package,--libs OpenCL sqlite3) -lm -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
-DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DPSCAN_LEAST_SQLITE='"$(LEAST_SQLITE)"' \
 	-DPSCAN_VERSION='"$(VERSION)"' -DPSCAN_SYSTEM_DB='"$(SYSTEM_DB)"'
 INCLUDES := -I. -Iruntime/include -Impi -I$(BUILD) $(call headers_of,OpenCL sqlite3 $(LUA_PACKAGE))
 # The host reference needs every operation rounded on its own.
@@ -42,7 +47,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 GEN_TOOLS := gen/main.c gen/source_file.c gen/targets.c
 GEN := $(call objects,$(filter-out $(GEN_TOOLS),$(wildcard gen/*.c)))
-DB_READER := $(call objects,db/open.c db/sql.c db/winners.c)
+DB_READER := $(call objects,db/failure.c db/open.c db/sql.c db/winners.c)
 RUNTIME := $(GEN) $(DB_READER) $(call objects,$(wildcard runtime/*.c))
 TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard gen/*.c db/*.c tuner/*.c))))
 EMBEDDED := $(sort $(wildcard gen/lua/*.lua templates/*.cl templates/*/*.lua templates/*/*.cl.in))

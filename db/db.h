@@ -10,6 +10,7 @@
 
 typedef struct {
     struct sqlite3 *sqlite;
+    int patience_ms;
     char path[PATH_MAX];
     char message[PATH_MAX + 400];
 } db_file;
@@ -42,7 +43,8 @@ const char *db_named_path(void);
 bool db_user_path(char path[PATH_MAX]);
 const char *db_system_path(void);
 
-/* Waits at most `patience_ms` for a writer. Call db_close whatever the outcome. */
+/* Waits at most `patience_ms` for a writer. Changes the file only to roll back the commit of a
+ * writer that died. Call db_close whatever the outcome. */
 bool db_open_to_read(db_file *db, const char *path, int patience_ms);
 
 /* Creates the file and its folders, or migrates it. */

@@ -1,6 +1,7 @@
 /* Finding, opening, checking and migrating a database. */
 #include "db/sql.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,6 +51,29 @@ static bool name_file(db_file *db, const char *path)
     return true;
 }
 
+/* The library that is loaded may be older than the one that pscan was built with. */
+static bool check_sqlite(db_file *db)
+{
+    return strverscmp(sqlite3_libversion(), PSCAN_LEAST_SQLITE) >= 0 ||
+           db_fail(db, "pscan needs SQLite %s or later, and this program has %s; upgrade SQLite",
+                   PSCAN_LEAST_SQLITE, sqlite3_libversion());
+}
+
+bool db_need_json(db_file *db)
+{
+    sqlite3 *memory;
+    int outcome = sqlite3_open(":memory:", &memory);
+    if (outcome == SQLITE_OK)
+        outcome = sqlite3_exec(memory, "SELECT json_valid(value) FROM json_each('[1]')", NULL, NULL,
+                               NULL);
+    sqlite3_close(memory);
+    return outcome != SQLITE_ERROR ||
+           db_fail(db,
+                   "tuning needs SQLite's JSON functions, and this SQLite (%s) was built without "
+                   "them; use one that has them, as 3.38 and later do",
+                   sqlite3_libversion());
+}
+
 static bool connect_to(db_file *db, int flags, int patience_ms)
 {
     struct stat file;
@@ -66,6 +90,7 @@ static bool connect_to(db_file *db, int flags, int patience_ms)
     snprintf(plain, sizeof plain, "%s%s", db->path[0] == '/' ? "" : "./", db->path);
     if (sqlite3_open_v2(plain, &db->sqlite, flags, NULL) != SQLITE_OK)
         return db_fail_sqlite(db);
+    db->patience_ms = patience_ms;
     sqlite3_busy_timeout(db->sqlite, patience_ms);
     /* The file may come from anywhere, so nothing in its schema gets to run. */
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -73,6 +98,45 @@ static bool connect_to(db_file *db, int flags, int patience_ms)
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     return true;
+}
+
+static bool fail_as_foreign(db_file *db)
+{
+    return db_fail(db, "not a pscan database (it is another program's); name another file");
+}
+
+/* Through SQLite's descriptor, since closing one of our own would drop the process's locks. */
+static bool bears_our_id(db_file *db)
+{
+    enum { APPLICATION_ID_OFFSET = 68 };
+    sqlite3_file *file = NULL;
+    uint32_t id = 0;
+    sqlite3_file_control(db->sqlite, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    if (file && file->pMethods)
+        file->pMethods->xRead(file, &id, sizeof id, APPLICATION_ID_OFFSET);
+    return be32toh(id) == APPLICATION_ID;
+}
+
+/* Any read does it, on a connection that may write. That one lasts no longer, so that a reader
+ * can change nothing else. */
+bool db_roll_back_dead_writer(db_file *db)
+{
+    if (!bears_our_id(db))
+        return fail_as_foreign(db);
+    int refused = db_write_refusal(db);
+    if (refused)
+        return db_fail(db,
+                       "a writer died in the middle of a commit, which this process cannot roll "
+                       "back (%s); run pscan-tune --show on it as a user who may write it and its "
+                       "folder, and do not delete its journal",
+                       strerror(refused));
+    db_file writer;
+    bool ok = name_file(&writer, db->path) &&
+              connect_to(&writer, SQLITE_OPEN_READWRITE, db->patience_ms) &&
+              sql_script(&writer, "PRAGMA schema_version");
+    snprintf(db->message, sizeof db->message, "%s", writer.message);
+    db_close(&writer);
+    return ok;
 }
 
 typedef struct {
@@ -91,7 +155,7 @@ static bool read_format(db_file *db, int *format)
 {
     header h = {0};
     if (!sql_run(db, read_header, &h,
-                 "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                 "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
                  "FROM pragma_application_id, pragma_user_version",
                  ""))
         return false;
@@ -99,7 +163,7 @@ static bool read_format(db_file *db, int *format)
     if (!h.application && !h.format && !h.objects)
         return true;
     if (h.application != APPLICATION_ID || h.format < 1)
-        return db_fail(db, "not a pscan database (it is another program's); name another file");
+        return fail_as_foreign(db);
     if (h.format > FORMAT)
         return db_fail(db,
                        "written by a newer pscan (format %d, and this one reads up to %d); "
@@ -111,8 +175,9 @@ static bool read_format(db_file *db, int *format)
 bool db_open_to_read(db_file *db, const char *path, int patience_ms)
 {
     int format;
-    return name_file(db, path) && connect_to(db, SQLITE_OPEN_READONLY, patience_ms) &&
-           read_format(db, &format) && (format > 0 || db_fail(db, "nothing is tuned in it yet"));
+    return name_file(db, path) && check_sqlite(db) &&
+           connect_to(db, SQLITE_OPEN_READONLY, patience_ms) && read_format(db, &format) &&
+           (format > 0 || db_fail(db, "nothing is tuned in it yet"));
 }
 
 static bool make_folders(db_file *db)
@@ -129,8 +194,9 @@ static bool make_folders(db_file *db)
 
 static bool note_damage(void *data, sqlite3_stmt *row)
 {
-    if (strcmp(sql_text(row, 0), "ok") != 0)
-        db_fail(data, "damaged; move it away and tune again");
+    const char *finding = sql_text(row, 0), *last_line = strrchr(finding, '\n');
+    if (strcmp(finding, "ok") != 0)
+        db_fail_damaged(data, last_line ? last_line + 1 : finding);
     return false;
 }
 
@@ -159,7 +225,7 @@ static bool migrate(db_file *db)
 bool db_open_to_write(db_file *db, const char *path)
 {
     int format;
-    return name_file(db, path) && make_folders(db) &&
+    return name_file(db, path) && check_sqlite(db) && db_need_json(db) && make_folders(db) &&
            connect_to(db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, WRITER_PATIENCE_MS) &&
            read_format(db, &format) && db_check_whole(db) && sql_script(db, "BEGIN IMMEDIATE") &&
            sql_end(db, migrate(db));

@@ -63,6 +63,8 @@ bool db_algorithm_scores(db_file *db, const db_device *device, const db_case *ke
                          score_visitor visit, void *data)
 {
     visitors v = {.score = visit, .data = data};
+    if (!db_need_json(db))
+        return false;
     return sql_run(
         db, visit_score, &v,
         "WITH timed AS (SELECT algorithm, count, microseconds, "
@@ -82,6 +84,8 @@ bool db_parameter_scores(db_file *db, const db_device *device, const db_case *ke
                          score_visitor visit, void *data)
 {
     visitors v = {.score = visit, .data = data};
+    if (!db_need_json(db))
+        return false;
     return sql_run(
         db, visit_score, &v,
         "WITH timed AS (SELECT params, microseconds FROM trial WHERE " CASE_SQL " AND " TIMED_SQL

@@ -5,39 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool db_fail(db_file *db, const char *format, ...)
-{
-    char reason[384];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    snprintf(db->message, sizeof db->message, "%s: %s", db->path, reason);
-    return false;
-}
-
-bool db_fail_sqlite(db_file *db)
-{
-    const char *cause = sqlite3_errmsg(db->sqlite);
-    switch (sqlite3_errcode(db->sqlite) & 0xff) {
-    case SQLITE_NOTADB:
-        return db_fail(db, "not a pscan database (%s); name another file", cause);
-    case SQLITE_CORRUPT:
-    case SQLITE_ERROR:
-        return db_fail(db, "damaged (%s); move it away and tune again", cause);
-    case SQLITE_BUSY:
-        return db_fail(db, "locked by another program; try again when it is done");
-    case SQLITE_FULL:
-    case SQLITE_IOERR:
-        return db_fail(db, "%s; earlier results are kept, so make room and run again", cause);
-    case SQLITE_READONLY:
-    case SQLITE_CANTOPEN:
-        return db_fail(db, "%s; check the permissions of the file and its folder", cause);
-    default:
-        return db_fail(db, "%s", cause);
-    }
-}
-
 typedef struct {
     sqlite3_stmt *statement;
     int next, failures;
@@ -81,16 +48,14 @@ static void bind_argument(binder *b, char type, va_list *arguments)
     }
 }
 
-bool sql_run(db_file *db, row_visitor visit, void *data, const char *sql, const char *types, ...)
+static bool run(db_file *db, row_visitor visit, void *data, const char *sql, const char *types,
+                va_list *arguments)
 {
     binder b = {0};
     if (sqlite3_prepare_v2(db->sqlite, sql, -1, &b.statement, NULL) != SQLITE_OK)
         return db_fail_sqlite(db);
-    va_list arguments;
-    va_start(arguments, types);
     for (; *types; types++)
-        bind_argument(&b, *types, &arguments);
-    va_end(arguments);
+        bind_argument(&b, *types, arguments);
 
     int outcome = SQLITE_NOMEM;
     if (!b.failures)
@@ -100,6 +65,21 @@ bool sql_run(db_file *db, row_visitor visit, void *data, const char *sql, const 
     bool ok = outcome == SQLITE_DONE || outcome == SQLITE_ROW || db_fail_sqlite(db);
     sqlite3_finalize(b.statement);
     return ok;
+}
+
+/* A writer may die between any two of a reader's statements. That shows before the first row. */
+bool sql_run(db_file *db, row_visitor visit, void *data, const char *sql, const char *types, ...)
+{
+    for (bool first = true;; first = false) {
+        va_list arguments;
+        va_start(arguments, types);
+        bool ok = run(db, visit, data, sql, types, &arguments);
+        va_end(arguments);
+        if (ok || !first || sqlite3_extended_errcode(db->sqlite) != SQLITE_READONLY_ROLLBACK)
+            return ok;
+        if (!db_roll_back_dead_writer(db))
+            return false;
+    }
 }
 
 bool sql_script(db_file *db, const char *sql)

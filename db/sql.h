@@ -34,6 +34,16 @@ bool sql_end(db_file *db, bool ok);
 const char *sql_text(sqlite3_stmt *row, int column);
 uint64_t sql_hash(sqlite3_stmt *row, int column);
 
+/* The JSON functions are optional before SQLite 3.38, and only the tuner uses them. */
+bool db_need_json(db_file *db);
+
+/* Undoes the half-written commit in a hot journal, for a connection that can only read. */
+bool db_roll_back_dead_writer(db_file *db);
+
+/* The errno that keeps this process from writing the file, its journal or its folder; or 0. */
+int db_write_refusal(const db_file *db);
+
+bool db_fail_damaged(db_file *db, const char *cause);
 bool db_fail(db_file *db, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Explains SQLite's last error, and what to do about it. */

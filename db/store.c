@@ -8,7 +8,8 @@
 #define WORDS_SQL "'{\"' || replace(replace(?8, '=', '\":\"'), ',', '\",\"') || '\"}'"
 #define ALGORITHM_AND_PARAMS_SQL                                                                   \
     "json_extract(" WORDS_SQL ", '$.algorithm'), "                                                 \
-    "(SELECT json_group_object(key, iif(value GLOB '[0-9]*', CAST(value AS INTEGER), value)) "     \
+    "(SELECT json_group_object(key, "                                                              \
+    "CASE WHEN value GLOB '[0-9]*' THEN CAST(value AS INTEGER) ELSE value END) "                   \
     "FROM json_each(" WORDS_SQL ") WHERE key != 'algorithm')"
 
 /* Reading first and writing later could fail at once, whatever the busy timeout. */

@@ -4,16 +4,41 @@
 #include "db/sql.h"
 #include "db/store.h"
 
+#include <glob.h>
+#include <linux/capability.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define WINNER                                                                                     \
     "algorithm=reduce_then_scan,block_size=1,items_per_thread=2,skeleton=walk,vector_width=2"
 
-static char path[PATH_MAX], explanation[2048];
+static char folder[PATH_MAX - 32], path[PATH_MAX - 16], journal[PATH_MAX], explanation[2048];
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+static const char *pretended_version;
+const char *__real_sqlite3_libversion(void);
+const char *__wrap_sqlite3_libversion(void);
+
+const char *__wrap_sqlite3_libversion(void)
+{
+    return pretended_version ? pretended_version : __real_sqlite3_libversion();
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Root may write anything, so this thread gives that right up. */
+static void obey_permissions(bool obey)
+{
+    const unsigned overrides = 1U << CAP_DAC_OVERRIDE | 1U << CAP_DAC_READ_SEARCH;
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct rights[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    assert_int_equal(syscall(SYS_capget, &header, rights), 0);
+    rights[0].effective = rights[0].permitted & (obey ? ~overrides : ~0U);
+    assert_int_equal(syscall(SYS_capset, &header, rights), 0);
+}
 
 static void store_winner(db_file *db, const char *name, unsigned size_class)
 {
@@ -35,13 +60,24 @@ static void store_winner(db_file *db, const char *name, unsigned size_class)
 static int make_database(void **state)
 {
     db_file db;
-    snprintf(path, sizeof path, "%s", scratch_path("tuning.db"));
+    snprintf(folder, sizeof folder, "%.4000s", scratch_path("folder"));
+    snprintf(path, sizeof path, "%s/tuning.db", folder);
+    snprintf(journal, sizeof journal, "%s-journal", path);
     remove(path);
+    remove(journal);
     assert_true(db_open_to_write(&db, path) && db_put_device(&db, &ps->info.identity, 1));
     store_winner(&db, "inclusive:sum:i32", 0);
     store_winner(&db, "inclusive:sum:i32", FIRST_LARGE_CLASS);
     db_close(&db);
     return 0;
+}
+
+static int stop_pretending(void **state)
+{
+    pretended_version = NULL;
+    sqlite3_reset_auto_extension();
+    obey_permissions(false);
+    return chmod(folder, 0700);
 }
 
 static void edit(const char *sql)
@@ -76,6 +112,11 @@ static void expect(const char *origin, const char *name, size_t count, const cha
     if (strncmp(explanation, origin, strlen(origin)) != 0)
         fail_msg("not %s: %s", origin, explanation);
     assert_contains(explanation, reason);
+    /* These send a user to delete a file or to change its mode. */
+    static const char *const blames[] = {"damaged", "permissions"};
+    for (size_t i = 0; i < COUNT_OF(blames); i++)
+        if (strstr(explanation, blames[i]) && !strstr(reason, blames[i]))
+            fail_msg("not '%s': %s", reason, explanation);
 }
 
 static void expect_default_because(const char *reason)
@@ -145,9 +186,10 @@ static void absurd_rows_are_passed_over(void **state)
     }
 }
 
-static size_t read_file(char *bytes, size_t capacity)
+static size_t read_file(const char *name, char *bytes, size_t capacity)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = fopen(name, "rb");
+    assert_non_null(file);
     size_t length = fread(bytes, 1, capacity, file);
     fclose(file);
     return length;
@@ -157,13 +199,13 @@ static void expect_refused(const char *reason)
 {
     static char before[1 << 18], after[sizeof before];
     db_file db;
-    size_t length = read_file(before, sizeof before);
+    size_t length = read_file(path, before, sizeof before);
     expect_default_because(reason);
     assert_false(db_open_to_write(&db, path));
     assert_contains(db.message, path);
     assert_contains(db.message, reason);
     db_close(&db);
-    assert_int_equal(read_file(after, sizeof after), length);
+    assert_int_equal(read_file(path, after, sizeof after), length);
     assert_memory_equal(before, after, length);
 }
 
@@ -189,7 +231,7 @@ static void odd_places_do_not_stall(void **state)
 {
     edit("ALTER TABLE winner RENAME TO old; CREATE VIEW winner AS WITH RECURSIVE forever AS "
          "(SELECT * FROM old UNION ALL SELECT * FROM forever) SELECT * FROM forever");
-    expect_default_because("damaged");
+    expect_default_because("if its tables were altered");
     remove(path);
     expect_default_because("No such file");
     assert_int_equal(access(path, F_OK), -1);
@@ -205,8 +247,71 @@ static void locks_and_permissions(void **state)
     assert_true(sql_script(&writer, "ROLLBACK; BEGIN IMMEDIATE; DELETE FROM winner"));
     expect("tuned", "inclusive:sum:i32", 3000, path);
     db_close(&writer);
+    obey_permissions(true);
     chmod(path, 0444);
     expect("tuned", "inclusive:sum:i32", 3000, path);
+    assert_false(db_open_to_write(&writer, path) && db_put_device(&writer, &ps->info.identity, 2));
+    assert_contains(writer.message, "check the permissions");
+    db_close(&writer);
+    chmod(path, 0);
+    expect_default_because("check the permissions");
+}
+
+static void a_lack_of_descriptors_is_named(void **state)
+{
+    db_file db;
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+    bool opened = db_open_to_read(&db, path, 0);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    db_close(&db);
+    assert_false(opened);
+    assert_contains(db.message, "Too many open files");
+}
+
+static void an_old_sqlite_is_named(void **state)
+{
+    pretended_version = "3.9.2";
+    expect_refused("needs SQLite 3.31.0 or later, and this program has 3.9.2");
+    pretended_version = "3.30.1";
+    expect_refused("this program has 3.30.1");
+    pretended_version = "3.31.0";
+    expect("tuned", "inclusive:sum:i32", 3000, path);
+    pretended_version = "3.100.0";
+    expect("tuned", "inclusive:sum:i32", 3000, path);
+
+    pretended_version = NULL;
+    edit("CREATE VIEW mine AS SELECT 1; PRAGMA writable_schema = ON; UPDATE sqlite_master "
+         "SET sql = 'CREATE VIEW mine AS SELECT 1 IN A LATER SYNTAX' WHERE name = 'mine'");
+    expect_refused("upgrade SQLite");
+}
+
+static int deny_json(void *data, int action, const char *table, const char *name,
+                     const char *database, const char *view)
+{
+    return action == SQLITE_FUNCTION && strncmp(name, "json", 4) == 0 ? SQLITE_DENY : SQLITE_OK;
+}
+
+static int remove_json(sqlite3 *db, char **message, const void *api)
+{
+    return sqlite3_set_authorizer(db, deny_json, NULL);
+}
+
+static void only_the_tuner_needs_json(void **state)
+{
+    db_file db;
+    sqlite3_auto_extension((void (*)(void))remove_json);
+    expect("tuned", "inclusive:sum:i32", 3000, path);
+    assert_true(db_open_to_read(&db, path, 0));
+    assert_false(db_algorithm_scores(&db, &ps->info.identity, &(db_case){"", "", 0}, NULL, NULL));
+    assert_contains(db.message, "JSON functions");
+    db_close(&db);
+
+    remove(path);
+    assert_false(db_open_to_write(&db, path));
+    assert_contains(db.message, "JSON functions");
+    assert_int_equal(access(path, F_OK), -1);
 }
 
 static void the_standard_places_are_searched(void **state)
@@ -288,7 +393,118 @@ static void a_full_disk_keeps_what_was_written(void **state)
     assert_int_equal(written_by(start_writer(2, 3, RLIM_INFINITY)), 3);
 }
 
-#define WITH_DATABASE(test) cmocka_unit_test_setup(test, make_database)
+/* Leaves the file without its winners, and the journal that restores them. */
+static void die_in_a_commit(void)
+{
+    pid_t child = fork();
+    if (!child) {
+        sqlite3 *db;
+        _exit(sqlite3_open(path, &db) ||
+              sqlite3_exec(db, "BEGIN; DELETE FROM winner", NULL, NULL, NULL) ||
+              sqlite3_db_cacheflush(db));
+    }
+    assert_int_equal(written_by(child), 0);
+    assert_int_equal(access(journal, F_OK), 0);
+}
+
+static void readers_roll_back_a_dead_writers_commit(void **state)
+{
+    static char before[1 << 18], after[sizeof before];
+    size_t length = read_file(path, before, sizeof before);
+    die_in_a_commit();
+    expect("tuned", "inclusive:sum:i32", 3000, path);
+    assert_int_equal(access(journal, F_OK), -1);
+
+    db_file open_before;
+    unsigned count = 0;
+    assert_true(db_open_to_read(&open_before, path, 0));
+    die_in_a_commit();
+    assert_true(db_each_winner(&open_before, &ps->info.identity, count_winner, &count));
+    assert_int_equal(count, 2);
+    assert_false(sql_script(&open_before, "DELETE FROM winner"));
+    db_close(&open_before);
+    assert_int_equal(read_file(path, after, sizeof after), length);
+    assert_memory_equal(before, after, length);
+}
+
+static void readers_that_cannot_roll_back_say_so(void **state)
+{
+    const char *const needed[] = {path, journal, folder};
+    die_in_a_commit();
+    obey_permissions(true);
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+        chmod(needed[i], 0500);
+        expect_default_because("a writer died in the middle of a commit");
+        if (needed[i] == path)
+            expect_refused("a writer died in the middle of a commit");
+        chmod(needed[i], 0700);
+    }
+    assert_int_equal(count_winners(), 2);
+}
+
+static void another_programs_journal_is_left_alone(void **state)
+{
+    edit("PRAGMA application_id = 0");
+    die_in_a_commit();
+    expect_default_because("another program's");
+    assert_int_equal(access(journal, F_OK), 0);
+}
+
+/* Makes the database from a dump, as if it had been tuned on this device. */
+static void restore(const char *dump)
+{
+    static char sql[1 << 18];
+    const db_device *own = &ps->info.identity;
+    sql[read_file(dump, sql, sizeof sql - 1)] = '\0';
+    remove(path);
+    edit(sql);
+    sqlite3_snprintf(sizeof sql, sql,
+                     "UPDATE device SET name = %Q, platform = %Q, driver = %Q, compute_units = %u",
+                     own->name, own->platform, own->driver, own->compute_units);
+    edit(sql);
+}
+
+static bool expect_loaded(void *data, sqlite3_stmt *row)
+{
+    const winner_table *table = data;
+    unsigned found = 0;
+    assert_int_equal(table->count, sqlite3_column_int(row, 0));
+    for (const winner *w = table->items; w < table->items + table->count; w++)
+        found += strcmp(w->problem, sql_text(row, 1)) == 0 &&
+                 w->shape == shape_named(sql_text(row, 2)) &&
+                 w->count == (uint64_t)sqlite3_column_int64(row, 3) &&
+                 strstr(w->variant, sql_text(row, 4)) && strstr(w->variant, sql_text(row, 5));
+    assert_int_equal(found, 1);
+    return true;
+}
+
+static void the_library_reads_each_released_format_whole(void **state)
+{
+    glob_t dumps;
+    assert_int_equal(glob("tests/format_*.sql", 0, NULL, &dumps), 0);
+    for (size_t i = 0; i < dumps.gl_pathc; i++) {
+        pscan_context *own = NULL;
+        db_file db = {0};
+        restore(dumps.gl_pathv[i]);
+        assert_ok(pscan_open(ps->context, ps->device, path, &own));
+        assert_string_equal(own->winners.remarks, "");
+        assert_int_not_equal(own->winners.count, 0);
+        assert_int_equal(sqlite3_open(path, &db.sqlite), SQLITE_OK);
+        assert_true(sql_run(&db, expect_loaded, &own->winners,
+                            "SELECT (SELECT count(*) FROM best), problem, shape, count, algorithm, "
+                            "key || '=' || value FROM best, json_each(params)",
+                            ""));
+        db_close(&db);
+        pscan_close(own);
+        /* The winner is found, though a GPU or later templates may have to pass it over. */
+        explain_with(path, "inclusive:sum:i32", 4096);
+        assert_contains(explanation, "the winner");
+        assert_contains(explanation, path);
+    }
+    globfree(&dumps);
+}
+
+#define WITH_DATABASE(test) cmocka_unit_test_setup_teardown(test, make_database, stop_pretending)
 
 int main(void)
 {
@@ -300,9 +516,16 @@ int main(void)
         WITH_DATABASE(bad_files_are_refused_and_left_alone),
         WITH_DATABASE(odd_places_do_not_stall),
         WITH_DATABASE(locks_and_permissions),
+        WITH_DATABASE(a_lack_of_descriptors_is_named),
+        WITH_DATABASE(an_old_sqlite_is_named),
+        WITH_DATABASE(only_the_tuner_needs_json),
         WITH_DATABASE(the_standard_places_are_searched),
         WITH_DATABASE(sixteen_writers_lose_nothing),
         WITH_DATABASE(a_full_disk_keeps_what_was_written),
+        WITH_DATABASE(readers_roll_back_a_dead_writers_commit),
+        WITH_DATABASE(readers_that_cannot_roll_back_say_so),
+        WITH_DATABASE(another_programs_journal_is_left_alone),
+        WITH_DATABASE(the_library_reads_each_released_format_whole),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -17,6 +17,8 @@ $(addprefix $(TESTS)/test_,faults fallback scratch): %: %.o $(TESTS)/support/fau
 		$(filter-out %/kept_buffers.o,$(SUPPORT))
 	$(LINK) $(TEST_LIBS) $$(nm $(TESTS)/support/faults.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 
+$(TESTS)/test_database: TEST_LIBS += -Wl,--wrap=sqlite3_libversion
+
 $(TESTS)/test_device_list: TEST_LIBS += \
 	-Wl,--wrap=clGetPlatformIDs,--wrap=clGetDeviceIDs,--wrap=clGetDeviceInfo
 
