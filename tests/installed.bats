@@ -2,6 +2,7 @@
 # pscan as a new user gets it: installed from a tarball whose folder is then deleted.
 
 bats_require_minimum_version 1.5.0
+load support/ranks
 
 fresh_make() { env -u MAKEFLAGS -u BUILD make -s -j2 "$@"; }
 
@@ -18,11 +19,6 @@ prints() {
     got=$("${@:2}" 2>&1)
     # shellcheck disable=SC2053 # a pattern
     [[ -n $expected && $got == $expected ]] || { echo "$1 printed: $got"; return 1; }
-}
-
-ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe timeout 300 mpirun -n "$@"
 }
 
 setup_file() {
@@ -79,6 +75,12 @@ setup() {
     prints first.c ../cmake/first
     fresh_make -C ../clone uninstall PREFIX=/opt/pscan DESTDIR="$stage"
     [ -z "$(find "$stage" ! -type d)" ]
+}
+
+@test "make names an SQLite that is too old" {
+    printf 'Name: SQLite\nDescription: old\nVersion: 3.30.1\n' >../sqlite3.pc
+    PKG_CONFIG_PATH=$BATS_TEST_TMPDIR run -2 fresh_make -n -C "$SOURCE"
+    [[ $output == *'needs SQLite 3.31.0 or later, and this is 3.30.1'* ]]
 }
 
 @test "the quick start ends with a tuned kernel" {

@@ -96,8 +96,6 @@ static void check_recipe(const gen_request *request, const char *variant)
         assert_contains(r.source, r.kernels[i]);
     for (unsigned i = 0; i < r.step_count; i++)
         assert_in_range(r.steps[i].group_size, 1, request->limits->max_group_size);
-    assert_int_equal(setting_of(variant, "items_per_thread") % setting_of(variant, "vector_width"),
-                     0);
     assert_int_not_equal(formula_value(&r.steps[r.step_count - 1].groups, (dimensions){0}), 0);
     recipe_free(&r);
 }
@@ -124,14 +122,13 @@ static void every_variant_emits(void **state)
 
 static void every_layout_emits_for_every_target(void **state)
 {
-    static const char *const targets[] = {"cpu", "nvidia", "gpu-sub-groups", "gpu", "minimal"};
     static const char *const flat[] = {"exclusive:max:f16:flags:reverse", "reduce:sum:i8:i64:keys",
                                        "inclusive:recurrence:f32:offsets", "select:u16"};
-    for (size_t t = 0; t < COUNT_OF(targets); t++) {
+    for (size_t t = 0; t < TARGET_COUNT; t++) {
         for (size_t i = 0; i < COUNT_OF(flat); i++)
-            assert_true(check_space(flat[i], targets[t], SHAPE_FLAT, 199));
+            assert_true(check_space(flat[i], target_names[t], SHAPE_FLAT, 199));
         for (shape which = SHAPE_TINY; which < SHAPE_COUNT; which++)
-            assert_true(check_space("exclusive:sum:f32:axis", targets[t], which, 199));
+            assert_true(check_space("exclusive:sum:f32:axis", target_names[t], which, 199));
     }
 }
 
@@ -140,6 +137,7 @@ static void rules_explain_a_rejection(void **state)
     static const char *const wishes[][2] = {
         {"algorithm=quick", "unknown algorithm 'quick'"},
         {"vector_width=3", "vector_width is one of 1, 2, 4, 8, 16"},
+        {"vector_width=4,items_per_thread=6", "items_per_thread is one of 4, 8"},
         {"block_size=1024,items_per_thread=256", "the tile fits in registers"},
         {"tile_scan=blelloch,items_per_thread=12", "power of two"},
         {"tile_scan=blelloch,block_size=1024,vector_width=1,items_per_thread=16", "local memory"},

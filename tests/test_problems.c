@@ -80,6 +80,7 @@ static void check_random_cases(pscan_layout layout, bool selects, unsigned weigh
 {
     static const uint64_t sizes[] = {0, 3, 40, 300, 5000, 20000, 150000, 150000, 400000, 400000};
     unsigned first = setting("TEST_SEED", 0), cases = setting("TEST_CASES", 8) * weight;
+    size_t rounds = MAX(4 / setting("TEST_STRIDE", 1), 1);
     for (unsigned seed = first; seed < first + cases; seed++) {
         uint64_t random = seed * 16 + layout * 2 + selects;
         pscan_problem problem = random_problem(layout, selects, &random);
@@ -89,13 +90,12 @@ static void check_random_cases(pscan_layout layout, bool selects, unsigned weigh
         pscan_plan *plan;
         random_variant(&request, &random, variant);
         assert_ok(plan_create_pinned(ps, &problem, variant, &plan));
-        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-            dimensions size = random_dimensions(which, within_limit(sizes[i]), &random);
+        for (size_t i = 0; i < rounds * COUNT_OF(sizes); i++) {
+            uint64_t elements = within_limit(sizes[i % COUNT_OF(sizes)]);
+            dimensions size = random_dimensions(which, elements, &random);
             workload_options options = random_options(size, &random);
-            /* A waiter that stands in reads ahead in place, which a race detector reports. */
-            bool may_give_up = !options.in_place || !setting("TEST_RACE_DETECTOR", 0);
-            plan->poll_limit = !may_give_up ? UINT32_MAX : i % 2;
-            check_call(plan, NULL, options);
+            options.segment_grid = i % 3 ? 0 : UINT64_C(1) << random_below(&random, 15);
+            check_impatient_call(plan, options, random_below(&random, 2));
         }
         pscan_plan_destroy(plan);
     }
@@ -120,16 +120,40 @@ static void sampled_offsets_never_decrease(void **state)
     const pscan_problem problem = {
         .input = PSCAN_U32, .layout = PSCAN_BY_OFFSETS, .segment_type = PSCAN_U32};
     for (segment_lengths lengths = 0; lengths < LENGTHS_COUNT; lengths++) {
+        segment_pattern pattern = {.lengths = lengths};
         size_t count = within_limit(lengths == LENGTHS_SKEWED ? 400000000 : 1000000);
-        uint64_t segments = sample_segments(&problem, lengths, NULL, count, 0, 1), decreases = 0;
+        uint64_t segments = sample_segments(&problem, pattern, NULL, count, 1), decreases = 0;
         uint32_t *offsets = calloc(segments + 1, sizeof *offsets);
         assert_non_null(offsets);
-        sample_segments(&problem, lengths, offsets, count, 0, 1);
+        sample_segments(&problem, pattern, offsets, count, 1);
         for (uint64_t s = 0; s < segments; s++)
             decreases += offsets[s + 1] < offsets[s];
         assert_int_equal(decreases, 0);
         assert_int_equal(offsets[segments], count);
         free(offsets);
+    }
+}
+
+/* The boundary tests rely on it. */
+static void ends_on_a_grid_fall_on_both_sides_of_its_lines(void **state)
+{
+    enum { COUNT = 100003, GRID = 64 };
+    static uint32_t offsets[COUNT];
+    for (int reverse = 0; reverse < 2; reverse++) {
+        const pscan_problem problem = {.input = PSCAN_U32,
+                                       .layout = PSCAN_BY_OFFSETS,
+                                       .segment_type = PSCAN_U32,
+                                       .reverse = reverse};
+        unsigned before_on_after[3] = {0};
+        uint64_t segments =
+            sample_segments(&problem, (segment_pattern){.grid = GRID}, offsets, COUNT, 1);
+        for (uint64_t s = 1; s < segments; s++) {
+            unsigned place = ((reverse ? COUNT - offsets[s] : offsets[s]) + 1) % GRID;
+            assert_in_range(place, 0, 2);
+            before_on_after[place % 3] += offsets[s] > offsets[s - 1];
+        }
+        for (int place = 0; place < 3; place++)
+            assert_true(before_on_after[place] > segments / 8);
     }
 }
 
@@ -143,6 +167,7 @@ int main(void)
         cmocka_unit_test(segments_by_keys),
         cmocka_unit_test(selections),
         cmocka_unit_test(sampled_offsets_never_decrease),
+        cmocka_unit_test(ends_on_a_grid_fall_on_both_sides_of_its_lines),
     };
     return RUN_ON_DEVICE(tests);
 }

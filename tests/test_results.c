@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include <float.h>
+#include <sys/param.h>
 
 static void run(const char *problem, const void *input, void *output, size_t count,
                 const void *init)
@@ -110,22 +111,44 @@ static size_t make_weights(void)
     return count;
 }
 
-static void every_algorithm_gives_the_defined_bits(void **state)
+/* Calls `check` with each algorithm that serves the problem, and with each word that a parameter
+ * can be. The settings are those for large arrays, in which groups share the work. */
+static void under_every_algorithm(const char *name, void (*check)(pscan_plan *plan))
 {
-    static const char *const wishes[] = {
-        "", "algorithm=chained,parallel=1,vector_width=2,chunk=4096", "algorithm=single_pass",
-        "algorithm=reduce_then_scan,skeleton=tile",
-        "algorithm=reduce_then_scan,skeleton=walk,vector_width=16"};
-    size_t count = make_weights();
-    for (size_t i = 0; i < COUNT_OF(wishes); i++) {
-        pscan_plan *plan = plan_if_possible("inclusive:sum:f32", wishes[i], SHAPE_FLAT);
-        if (!plan)
-            continue;
-        memset(got, 0, sizeof got);
-        enqueue_on(plan, (pscan_args){.count = count}, weights, got);
-        assert_memory_equal(got, defined, count * sizeof *got);
+    pscan_problem problem;
+    variant_list starts;
+    algorithm_list algorithms = all_algorithms();
+    assert_ok(problem_parse(name, NULL, NULL, &problem));
+    gen_request request = {&problem, SHAPE_FLAT, FIRST_LARGE_CLASS, &ps->info.limits, NULL};
+    assert_ok(generator_starts(ps->generator, &request, &starts));
+    assert_int_not_equal(starts.count, 0);
+    for (size_t i = 0; i < starts.count + algorithms.count; i++) {
+        char wish[VARIANT_BYTES], variant[VARIANT_BYTES];
+        if (i < starts.count) {
+            memcpy(variant, starts.items[i], sizeof variant);
+        } else {
+            snprintf(wish, sizeof wish, "algorithm=%s", algorithms.names[i - starts.count]);
+            if (find_variant(name, wish, SHAPE_FLAT, FIRST_LARGE_CLASS, variant) != RUNS_HERE)
+                continue;
+        }
+        pscan_plan *plan = plan_named(name, variant);
+        check(plan);
         pscan_plan_destroy(plan);
     }
+    free(starts.items);
+}
+
+static void check_defined_bits(pscan_plan *plan)
+{
+    size_t count = make_weights();
+    memset(got, 0, sizeof got);
+    enqueue_on(plan, (pscan_args){.count = count}, weights, got);
+    assert_memory_equal(got, defined, count * sizeof *got);
+}
+
+static void every_algorithm_gives_the_defined_bits(void **state)
+{
+    under_every_algorithm("inclusive:sum:f32", check_defined_bits);
 }
 
 static void sums_rise_ignore_zeros_and_stay_accurate(void **state)
@@ -144,8 +167,7 @@ static void a_line_has_the_bits_it_has_alone(void **state)
 {
     static float matrix[3 * 1001];
     pscan_plan *plan = plan_named("inclusive:sum:f32:axis", NULL);
-    size_t count = within_limit(1001);
-    make_weights();
+    size_t made = make_weights(), count = MIN(within_limit(1001), made);
     for (int down = 0; down < 2; down++) {
         size_t line_step = down ? 1 : count, step = down ? 3 : 1;
         for (size_t i = 0; i < 3 * count; i++)
@@ -189,23 +211,16 @@ static void segments_mean_what_they_say(void **state)
     }
 }
 
+static void check_one_to_eight(pscan_plan *plan)
+{
+    int32_t output[8] = {0};
+    enqueue_on(plan, (pscan_args){.count = 8}, LIST(int32_t, 1, 2, 3, 4, 5, 6, 7, 8), output);
+    assert_memory_equal(output, LIST(int32_t, 0, 1, 3, 6, 10, 15, 21, 28), sizeof output);
+}
+
 static void one_to_eight_under_every_algorithm(void **state)
 {
-    static const char *const wishes[] = {
-        "algorithm=chained",      "algorithm=reduce_then_scan",
-        "algorithm=hierarchical", "algorithm=global_sweep",
-        "algorithm=serial",       "algorithm=single_pass,tile_scan=lanes",
-        "tile_scan=blelloch",     "tile_scan=kogge_stone",
-        "tile_scan=sklansky"};
-    for (size_t i = 0; i < COUNT_OF(wishes); i++) {
-        int32_t output[8] = {0};
-        pscan_plan *plan = plan_if_possible("exclusive:sum:i32", wishes[i], SHAPE_FLAT);
-        if (!plan)
-            continue;
-        enqueue_on(plan, (pscan_args){.count = 8}, LIST(int32_t, 1, 2, 3, 4, 5, 6, 7, 8), output);
-        assert_memory_equal(output, LIST(int32_t, 0, 1, 3, 6, 10, 15, 21, 28), sizeof output);
-        pscan_plan_destroy(plan);
-    }
+    under_every_algorithm("exclusive:sum:i32", check_one_to_eight);
 }
 
 static void counts_pass_2_to_the_32(void **state)
@@ -214,9 +229,10 @@ static void counts_pass_2_to_the_32(void **state)
     const uint8_t one = 1;
     uint8_t tail[100];
     uint64_t sum = 0;
-    if (setting("TEST_LIMIT", 0) || ps->info.max_buffer_bytes < count ||
-        ps->info.memory_bytes < 3 * count)
-        skip();
+    if (setting("TEST_LIMIT", 0))
+        skip_test("the count is over TEST_LIMIT");
+    if (ps->info.max_buffer_bytes < count || ps->info.memory_bytes < 3 * count)
+        skip_test("it needs 12 GiB on the device, with 4 GiB in one buffer");
     pscan_array array = {buffer_with(NULL, count), 0}, result = {buffer_with(NULL, sizeof sum), 0};
     pscan_plan *scan = plan_named("inclusive:sum:u8", NULL),
                *reduce = plan_named("reduce:sum:u8:u64", NULL);

@@ -5,7 +5,8 @@ TESTS := $(BUILD)/tests
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 SUPPORT := $(TESTS)/support/support.o $(TESTS)/support/kept_buffers.o $(INSIDES)
 TEST_LIBS = -Wl,--wrap=clReleaseMemObject $(LIBS) $(call package,--libs cmocka)
-RUN_TESTS = @TEST_DEVICE=$(DEVICE) TEST_BUILD=$(abspath $(BUILD)) tests/run
+RUN_TESTS = @TEST_DEVICE=$(DEVICE) TEST_BUILD=$(abspath $(BUILD)) TEST_MPI_PACKAGE=$(MPI_PACKAGE) \
+	tests/run
 
 # cmocka hands every test a state, which none of them needs.
 $(TESTS)/%.o: OWN_CFLAGS += -Wno-unused-parameter
@@ -16,6 +17,10 @@ $(TESTS)/test_%: $(TESTS)/test_%.o $(BUILD)/embedded.o $(SUPPORT)
 $(addprefix $(TESTS)/test_,faults fallback scratch): %: %.o $(TESTS)/support/faults.o $(BUILD)/embedded.o \
 		$(filter-out %/kept_buffers.o,$(SUPPORT))
 	$(LINK) $(TEST_LIBS) $$(nm $(TESTS)/support/faults.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+
+$(TESTS)/test_variants: $(TESTS)/test_variants.o $(TESTS)/support/boundaries.o \
+		$(TESTS)/support/coverage.o $(BUILD)/embedded.o $(SUPPORT)
+	$(LINK) $(TEST_LIBS)
 
 $(TESTS)/test_database: TEST_LIBS += -Wl,--wrap=sqlite3_libversion
 
@@ -37,17 +42,18 @@ $(TESTS)/planted/race: $(TESTS)/planted/race.o $(TESTS)/planted/embedded.o $(SUP
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
 test: all $(C_TESTS) $(TESTS)/planted/pscan-tune
 	$(RUN_TESTS) $(TESTS)/test_variants 'bats --tap tests/tuner.bats tests/installed.bats' \
-		$(filter-out %/test_variants,$(C_TESTS)) 'bats --tap tests/generator.bats'
+		$(filter-out %/test_variants,$(C_TESTS)) 'bats --tap tests/generator.bats tests/released.bats'
 
 # DRIVERS holds a conda prefix for each driver; .ci/run makes them.
 DRIVERS ?= $(BUILD)/drivers
 on_driver = $(foreach test,$(2),'OCL_ICD_VENDORS=$(abspath $(DRIVERS))/$(1)/etc/OpenCL/vendors \
-	TEST_CASES=1 TEST_VARIANTS=2 TEST_LIMIT=400000 $(TESTS)/test_$(test)')
-on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_LIMIT=600 tests/under-oclgrind $(TESTS)/test_$(test)')
+	TEST_CASES=3 TEST_VARIANTS=1 TEST_LIMIT=400000 $(TESTS)/test_$(test)')
+on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_STRIDE=24 TEST_LIMIT=600 \
+	tests/under-oclgrind $(TESTS)/test_$(test)')
 
 test-drivers: $(C_TESTS) $(TESTS)/planted/race
-	$(RUN_TESTS) $(call on_driver,intel,results waiting problems) $(call on_driver,pocl,results waiting variants problems) \
-		$(call on_oclgrind,results problems variants) \
+	$(RUN_TESTS) $(call on_driver,intel,variants results waiting problems) $(call on_driver,pocl,results waiting variants problems) \
+		$(call on_oclgrind,variants problems results) \
 		'tests/under-oclgrind $(TESTS)/planted/race | grep "data race" && echo "ok - a planted race fails"'
 
 test-sanitizers:

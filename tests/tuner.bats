@@ -41,7 +41,13 @@ setup() {
     [ "$(ask "select count(*) from best where not (gbps > 0 and percent_of_copy > 0 and
         speedup_over_default >= 1 and json_extract(params, '$.vector_width') >= 1)")" = 0 ]
     [ "$(ask "select count(*) from trials where status != 'ok'")" = 0 ]
-    [ "$(ask "select count(*) from kernels where source like '%kernel%'")" = "$(ask 'select count(*) from best')" ]
+    [ "$(ask 'select count(*) from kernels')" = "$(ask 'select count(*) from best')" ]
+    for count in $(ask "select count from best where problem = '$PROBLEM'"); do
+        code=$(ask "select source from kernels where (problem, count) = ('$PROBLEM', $count)" |
+            clang -x cl -cl-no-stdinc -E -P -)
+        grep -q -E '^(__)?kernel .*void pscan_[a-z_]+\(' <<<"$code"
+        [[ $code == *'}' ]]
+    done
     [ "$(ask 'select copy_gbps > 0 from devices')" = 1 ]
     ask .schema | grep -q -e '-- The winners and their speed'
 }
@@ -94,8 +100,34 @@ setup() {
 }
 
 @test "--all lists every built-in kind, operator, type and layout" {
-    run -0 tune --db "$DB" --all --largest 1 --budget 8
-    [[ $output =~ Tuned\ [0-9]+\ of\ [5-9][0-9][0-9]\  ]]
+    # The words that could stand where NAME has a wrong one: built_in NAME
+    built_in() { "$TEST_BUILD/pscan-gen" "$1" 2>&1 | sed -E 's/.*\(one of (.*)\).*/\1/; s/,|custom|select//g'; }
+    jobs_of() { tune --db "$DB" --largest 1 --budget 0.1 "$@" 2>&1 | sed -n -E 's/^Tuned [0-9]+ of ([0-9]+) .*/\1/p'; }
+    types=$(built_in inclusive:sum:_)
+    ops=$(built_in inclusive:_:i32)
+    kinds=$(built_in _)
+    if [ -z "$(jobs_of --problem inclusive:sum:f64)" ]; then
+        echo '# skip: f64, which this device lacks' >&3
+        types=${types/f64/}
+    fi
+    named=()
+    for type in $types; do
+        named+=(--problem "select:$type")
+        for kind in $kinds; do
+            for op in $ops; do
+                [[ $type:$op =~ ^f.*:(and|or|xor)$ ]] || named+=(--problem "$kind:$op:$type")
+            done
+            for layout in axis flags offsets keys; do
+                named+=(--problem "$kind:sum:$type:$layout")
+                [[ $type != f* ]] || named+=(--problem "$kind:recurrence:$type:$layout")
+            done
+        done
+    done
+    # A problem counts once, so naming those that --all has adds nothing.
+    all=$(jobs_of --all)
+    [ "$all" -gt $((${#named[@]} / 2)) ]
+    [ "$(jobs_of --all "${named[@]}")" = "$all" ]
+    [ "$(jobs_of --all --problem inclusive:sum:i32:reverse)" = $((all + 1)) ]
 }
 
 @test "the budget holds, even against a hang" {
@@ -107,17 +139,25 @@ setup() {
 @test "after Ctrl-C or kill -9 the worker is gone, the results are kept, and a run resumes" {
     for signal in INT KILL; do
         DB=$BATS_TEST_TMPDIR/$signal.db
-        "$TEST_BUILD/pscan-tune" --largest 262144 --db "$DB" --problem $PROBLEM --budget 20 3>&- &
+        # The second problem keeps it busy until the signal comes.
+        "$TEST_BUILD/pscan-tune" --device "$TEST_DEVICE" --largest 262144 --db "$DB" --problem $PROBLEM \
+            --problem reduce:max:f32 --budget 30 >"$DB.out" 3>&- &
         tuner=$!
         wait_until '[ -s "$DB" ] && [ "$(ask "select count(*) from best")" -gt 0 ]'
         worker=$(pgrep -P $tuner)
         kill -$signal $tuner
-        wait $tuner || [ $? -ge 130 ]
+        ended=0
+        wait $tuner || ended=$?
+        [ $ended = $((128 + $(kill -l $signal))) ]
+        [ $signal = KILL ] || grep -q '^Interrupted. What was measured is kept' "$DB.out"
         wait_until "! grep -q '^State:.[^Z]' /proc/$worker/status"
         first=$(ask 'select * from best order by count desc limit 1')
-        tune --largest 262144 --db "$DB" --problem $PROBLEM --budget 4
+        for _ in 1 2 3; do # a busy machine needs more than one
+            run -0 tune --largest 262144 --db "$DB" --problem $PROBLEM --budget 4
+            [[ $output == *'The budget is spent'* ]] || break
+        done
         [ "$(ask 'select * from best order by count desc limit 1')" = "$first" ]
-        [ "$(ask 'select count(*) from best')" = 4 ]
+        [ "$(ask "select count(*) from best where problem = '$PROBLEM'")" = 4 ]
     done
 }
 
@@ -164,6 +204,25 @@ setup() {
     grep -q 'beats a plain host loop' "$BATS_TEST_TMPDIR/page.html"
     grep -q 'The best speed with each setting' "$BATS_TEST_TMPDIR/page.html"
     run -1 grep -E 'src=|https?:' "$BATS_TEST_TMPDIR/page.html"
+}
+
+@test "--show, --report and --merge roll back the commit of a writer that was killed" {
+    before=$(tune --db "$DB" --show)
+    kill_in_a_commit() {
+        # With a cache of one page, changes reach the file before the commit.
+        run -137 sqlite3 "$DB" 'pragma cache_size = 1' begin 'delete from winner' \
+            'update source set text = zeroblob(1000000)' '.system kill -9 $PPID'
+        [ -s "$DB-journal" ]
+        run -1 cmp -s "$DB" "$TUNED"
+    }
+    kill_in_a_commit
+    [ "$(tune --db "$DB" --show)" = "$before" ]
+    kill_in_a_commit
+    tune --db "$DB" --report "$BATS_TEST_TMPDIR/page.html"
+    kill_in_a_commit
+    tune --db "$BATS_TEST_TMPDIR/merged.db" --merge "$DB"
+    [ "$(tune --db "$BATS_TEST_TMPDIR/merged.db" --show)" = "$before" ]
+    [ ! -e "$DB-journal" ]
 }
 
 @test "a database of each released format opens whole" {

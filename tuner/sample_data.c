@@ -112,6 +112,25 @@ static uint64_t next_length(segment_lengths lengths, uint64_t number_so_far, siz
     }
 }
 
+/* Most segments span a cell or two of the grid, some stay at one line, and a few span dozens. */
+static uint64_t length_on_grid(uint64_t grid, uint64_t first_line, size_t begin, uint64_t *random)
+{
+    static const unsigned char cells[] = {0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 33};
+    uint64_t nearest = (begin + 1 + grid - first_line) / grid; /* line 0 is before the array */
+    uint64_t line = nearest + cells[random_below(random, sizeof cells)];
+    uint64_t end = first_line + line * grid + random_below(random, 3), before = begin + grid + 1;
+    return end > before ? end - before : 0;
+}
+
+/* A selection's run keeps all, nothing, or only its two ends. */
+static void mark_run(unsigned char *flags, size_t begin, size_t end, uint64_t *random)
+{
+    uint64_t kind = random_below(random, 3);
+    memset(flags + begin, kind == 0, end - begin);
+    if (kind == 1 && begin < end)
+        flags[begin] = flags[end - 1] = 0x80;
+}
+
 static void sample_selection(segment_lengths lengths, unsigned char *flags, size_t count,
                              uint64_t random)
 {
@@ -139,23 +158,28 @@ static void mark_segment(const pscan_problem *problem, void *array, uint64_t seg
     }
 }
 
-uint64_t sample_segments(const pscan_problem *problem, segment_lengths lengths, void *array,
-                         size_t count, size_t margin, uint64_t seed)
+uint64_t sample_segments(const pscan_problem *problem, segment_pattern pattern, void *array,
+                         size_t count, uint64_t seed)
 {
-    if (problem->kind == PSCAN_SELECT) {
-        sample_selection(lengths, array, count, seed);
+    bool selects = problem->kind == PSCAN_SELECT;
+    uint64_t grid = pattern.grid, first_line = grid && problem->reverse ? count % grid : 0;
+    if (selects && !grid) {
+        sample_selection(pattern.lengths, array, count, seed);
         return 0;
     }
-    margin = problem->layout == PSCAN_BY_OFFSETS ? MIN(margin, count / 2) : 0;
+    size_t margin = problem->layout == PSCAN_BY_OFFSETS ? MIN(pattern.margin, count / 2) : 0;
     uint64_t segments = 0, key = seed,
-             fewest = lengths == LENGTHS_GIANT ? MIN(count / 4, 1000000) : 2;
+             fewest = pattern.lengths == LENGTHS_GIANT ? MIN(count / 4, 1000000) : 2;
     for (size_t begin = margin, last = count - margin; begin < last || segments < fewest;
          segments++) {
-        uint64_t length = next_length(lengths, segments, count, &seed);
+        uint64_t length = grid ? length_on_grid(grid, first_line, begin, &seed)
+                               : next_length(pattern.lengths, segments, count, &seed);
         size_t end = MIN(begin + length, last);
-        if (array)
+        if (array && selects)
+            mark_run(array, begin, end, &key);
+        else if (array)
             mark_segment(problem, array, segments, begin, end, &key);
         begin = end;
     }
-    return segments;
+    return selects ? 0 : segments;
 }

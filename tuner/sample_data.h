@@ -14,13 +14,21 @@ typedef enum {
     LENGTHS_COUNT
 } segment_lengths;
 
+typedef struct {
+    segment_lengths lengths;
+    /* If not 0, this replaces `lengths`: segments, and a selection's runs, end on and next to its
+     * multiples, counted in the order of the visit. */
+    uint64_t grid;
+    size_t margin; /* elements that offsets leave uncovered at each end */
+} segment_pattern;
+
 /* Fills input, gates or initial values. `special` mixes in NaN, infinities and -0. */
 void sample_values(const pscan_problem *problem, array_role role, void *array, size_t count,
                    bool special, uint64_t *random);
 
 /* Fills the flags, keys or offsets of `count` elements, and returns the number of segments. With
- * no array it only counts. Offsets leave `margin` elements uncovered at each end. */
-uint64_t sample_segments(const pscan_problem *problem, segment_lengths lengths, void *array,
-                         size_t count, size_t margin, uint64_t seed);
+ * no array it only counts. */
+uint64_t sample_segments(const pscan_problem *problem, segment_pattern pattern, void *array,
+                         size_t count, uint64_t seed);
 
 #endif

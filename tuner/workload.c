@@ -83,8 +83,8 @@ static pscan_status allocate_array(workload *w, array_role role, uint64_t *rando
 static uint64_t make_segments(const workload *w, void *array)
 {
     const workload_options *o = &w->options;
-    return sample_segments(w->problem, o->lengths, array, o->size.count,
-                           o->offsets ? o->seed % 150 : 0, o->seed);
+    segment_pattern pattern = {o->lengths, o->segment_grid, o->offsets ? o->seed % 150 : 0};
+    return sample_segments(w->problem, pattern, array, o->size.count, o->seed);
 }
 
 static void fill_arrays(workload *w, uint64_t *random)

@@ -15,6 +15,7 @@ typedef struct {
     init_kind init;
     bool offsets; /* arrays start at odd elements, and segment offsets leave margins */
     bool in_place, total, output_count, lower_count, special_values;
+    uint64_t segment_grid; /* see segment_pattern */
 } workload_options;
 
 typedef struct {

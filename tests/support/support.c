@@ -8,6 +8,7 @@
 
 pscan_context *ps;
 cl_command_queue queue;
+unsigned skipped_cases;
 const char *const target_names[TARGET_COUNT] = {"cpu", "nvidia", "gpu-sub-groups", "gpu",
                                                 "minimal"};
 
@@ -20,6 +21,7 @@ void skip_case(const char *format, ...)
     va_end(arguments);
     printf("# skip: %.*s\n", (int)strcspn(reason, "\n"), reason);
     fflush(stdout);
+    skipped_cases++;
 }
 
 unsigned setting(const char *name, unsigned otherwise)
@@ -69,25 +71,58 @@ static bool complete(gen_request request, const char *wish, char variant[VARIANT
     return !status;
 }
 
-pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which)
+where find_variant(const char *problem, const char *wish, shape which, unsigned size_class,
+                   char variant[VARIANT_BYTES])
 {
     pscan_problem resolved;
-    char variant[VARIANT_BYTES], reason[400];
+    char reason[400];
     assert_ok(problem_parse(problem, NULL, NULL, &resolved));
-    gen_request request = {&resolved, which, 0, &ps->info.limits, NULL};
+    gen_request request = {&resolved, which, size_class, &ps->info.limits, NULL};
     if (complete(request, wish, variant))
-        return plan_named(problem, variant);
-
+        return RUNS_HERE;
     snprintf(reason, sizeof reason, "%s", pscan_error_message());
-    bool possible = false;
-    for (size_t i = 0; i < TARGET_COUNT && !possible; i++) {
+    for (size_t i = 0; i < TARGET_COUNT; i++) {
         request.limits = target_named(target_names[i]);
-        possible = complete(request, wish, variant);
+        if (complete(request, wish, variant)) {
+            skip_case("this device cannot run %s (%s) with '%s': %s", problem, shape_name(which),
+                      wish, reason);
+            return RUNS_ELSEWHERE;
+        }
     }
-    if (!possible)
-        fail_msg("no device can run %s with '%s': %s", problem, wish, reason);
-    skip_case("this device cannot run %s with '%s': %s", problem, wish, reason);
-    return NULL;
+    set_error_message("%s", reason);
+    return RUNS_NOWHERE;
+}
+
+pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which)
+{
+    char variant[VARIANT_BYTES];
+    where runs = find_variant(problem, wish, which, 0, variant);
+    if (runs == RUNS_NOWHERE)
+        fail_msg("no device can run %s with '%s': %s", problem, wish, pscan_error_message());
+    return runs == RUNS_HERE ? plan_named(problem, variant) : NULL;
+}
+
+/* The generator lists them when it refuses an unknown one. */
+algorithm_list all_algorithms(void)
+{
+    algorithm_list list = {0};
+    pscan_problem problem;
+    generator *gen = NULL;
+    char variant[VARIANT_BYTES];
+    assert_ok(problem_parse("inclusive:sum:u32", NULL, NULL, &problem));
+    assert_ok(generator_open(&gen));
+    gen_request request = {&problem, SHAPE_FLAT, 0, target_named("cpu"), NULL};
+    assert_refused(generator_complete(gen, &request, "algorithm=_", variant), PSCAN_ERROR_ARGUMENT,
+                   "(one of ");
+    const char *name = strstr(pscan_error_message(), "(one of ") + strlen("(one of ");
+    for (size_t length; (length = strcspn(name, ",)"));
+         name += length + strspn(name + length, ", ")) {
+        assert_in_range(list.count, 0, MAX_ALGORITHMS - 1);
+        snprintf(list.names[list.count++], sizeof *list.names, "%.*s", (int)length, name);
+    }
+    generator_close(gen);
+    assert_int_not_equal(list.count, 0);
+    return list;
 }
 
 uint64_t setting_of(const char *variant, const char *name)
@@ -110,9 +145,19 @@ void check_call(pscan_plan *plan, const pscan_problem *problem, workload_options
     workload_free(&w);
     problem_name(&plan->problem, name);
     if (status || wrong)
-        fail_msg("%s with %s, seed %" PRIu64 ", init %d, lengths %d, lower_count %d, polls %u: %s",
+        fail_msg("%s with %s, seed %" PRIu64 ", init %d, lengths %d, grid %" PRIu64
+                 ", lower_count %d, polls %u: %s",
                  name, plan->wish ? plan->wish : "its default", options.seed, options.init,
-                 options.lengths, options.lower_count, plan->poll_limit, pscan_error_message());
+                 options.lengths, options.segment_grid, options.lower_count, plan->poll_limit,
+                 pscan_error_message());
+}
+
+void check_impatient_call(pscan_plan *plan, workload_options options, bool impatient)
+{
+    /* A waiter that stands in reads ahead in place, which a race detector reports. */
+    bool may_give_up = !options.in_place || !setting("TEST_RACE_DETECTOR", 0);
+    plan->poll_limit = may_give_up ? impatient : UINT32_MAX;
+    check_call(plan, NULL, options);
 }
 
 workload_options random_options(dimensions size, uint64_t *random)

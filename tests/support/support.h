@@ -23,6 +23,7 @@
 
 /* Says which case of the running test is left out, and why. tests/run counts and names it. */
 void skip_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
+extern unsigned skipped_cases;
 
 /* Leaves the test. A bare skip() may follow only what has given the reason already. */
 #define skip_test(...) (skip_case(__VA_ARGS__), skip())
@@ -66,6 +67,21 @@ pscan_plan *plan_named(const char *problem, const char *wish);
 enum { TARGET_COUNT = 5 };
 extern const char *const target_names[TARGET_COUNT];
 
+enum { MAX_ALGORITHMS = 32 };
+typedef struct {
+    size_t count;
+    char names[MAX_ALGORITHMS][IDENTIFIER_BYTES];
+} algorithm_list;
+
+/* All that the generator has, whether or not it offers them. */
+algorithm_list all_algorithms(void);
+
+typedef enum { RUNS_HERE, RUNS_ELSEWHERE, RUNS_NOWHERE } where;
+
+/* Completes a wish for this device. If only one of the targets can meet it, that is a skip_case. */
+where find_variant(const char *problem, const char *wish, shape which, unsigned size_class,
+                   char variant[VARIANT_BYTES]);
+
 /* NULL, after a skip_case, if this device cannot run the variant but one of the targets can. A
  * wish that no target can meet, such as an unknown algorithm or parameter, fails the test. */
 pscan_plan *plan_if_possible(const char *problem, const char *wish, shape which);
@@ -75,6 +91,9 @@ uint64_t setting_of(const char *variant, const char *name);
 
 /* Runs a workload for `problem` (NULL: the plan's own) and fails the test on any difference. */
 void check_call(pscan_plan *plan, const pscan_problem *problem, workload_options options);
+
+/* The same with the plan's own problem; if `impatient`, waiting groups give up at once. */
+void check_impatient_call(pscan_plan *plan, workload_options options, bool impatient);
 
 /* Options drawn from a seed. */
 workload_options random_options(dimensions size, uint64_t *random);
