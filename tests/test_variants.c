@@ -97,8 +97,9 @@ static bool check_most_novel(survey *s, const subject *subjects, size_t count, b
     for (const subject *of = subjects; of < subjects + count; of++) {
         for (size_t i = 0; has_room(s, of->layout) && i < of->variants.count; i++) {
             novelty fresh = novelty_of(&s->covered, &of->candidates[i]);
-            uint64_t score = (uint64_t)fresh.required << 48 | (uint64_t)fresh.welcome << 32 |
-                             next_random(&s->random) >> 32;
+            uint64_t score = (uint64_t)fresh.required << 48 |
+                             (uint64_t)of->candidates[i].builds_quickly << 47 |
+                             (uint64_t)fresh.welcome << 32 | next_random(&s->random) >> 32;
             if (score >= most && (fresh.required || !only_required))
                 most = score, best = &of->candidates[i], owner = of;
         }
@@ -125,7 +126,7 @@ static bool same_form(const char *a, const char *b)
 /* Deep levels are within reach only with small pieces, so each form's smallest stands for it. */
 static void check_each_forms_levels(survey *s, const subject *of)
 {
-    const char *smallest[64];
+    const char *smallest[64] = {0};
     size_t forms = 0;
     for (size_t i = 0; i < of->variants.count; i++) {
         const char *variant = of->variants.items[i];
@@ -172,7 +173,9 @@ static void check_problem(survey *s, const char *algorithm, subject of)
     of.variants = variants_of(algorithm, of.problem, which);
     of.candidates = candidates_of(&s->covered, &of.variants, layouts[of.layout].name);
     s->subjects[s->count++] = of;
-    check_most_novel(s, &of, 1, false);
+    /* Where there is nothing to choose, one problem stands for its layout. */
+    if (of.variants.count > 1 || !s->kernels[of.layout])
+        check_most_novel(s, &of, 1, false);
 }
 
 static void report(const survey *s, const char *name)

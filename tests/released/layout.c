@@ -4,7 +4,7 @@
 
 #define HOLDS(condition) _Static_assert(condition, #condition)
 #define WORD sizeof(void *)
-#define BY_WIDTH(on_64_bits, on_32_bits) (WORD == 8 ? (on_64_bits) : (on_32_bits))
+#define BY_WIDTH(on_64_bits, on_32_bits) ((WORD == 8) * (on_64_bits) + (WORD == 4) * (on_32_bits))
 #define MEMBER(type, name, bytes, offset_64, offset_32)                                            \
     HOLDS(sizeof(((type *)0)->name) == (bytes) &&                                                  \
           offsetof(type, name) == BY_WIDTH(offset_64, offset_32))

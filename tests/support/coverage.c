@@ -20,6 +20,13 @@ static unsigned char feature(coverage *c, const char *name)
     return (unsigned char)index;
 }
 
+/* items_per_thread in vectors, which is what shapes the code. */
+static uint64_t packs_of(const char *variant)
+{
+    uint64_t width = setting_of(variant, "vector_width");
+    return setting_of(variant, "items_per_thread") / MAX(width, 1);
+}
+
 /* Reads the setting after the comma at `word`, and widens its range. NULL if it is no number. */
 static const numeric *read_number(numeric ranges[MAX_SETTINGS], const char *variant,
                                   const char *word)
@@ -32,9 +39,8 @@ static const numeric *read_number(numeric ranges[MAX_SETTINGS], const char *vari
     numeric *n = ranges;
     while (n->name[0] && strcmp(n->name, name) != 0)
         assert_true(++n < ranges + MAX_SETTINGS);
-    n->number = strtoull(value, NULL, 10);
-    if (strcmp(name, "items_per_thread") == 0) /* in packs, which is what shapes the code */
-        n->number /= MAX(setting_of(variant, "vector_width"), 1);
+    n->number =
+        strcmp(name, "items_per_thread") == 0 ? packs_of(variant) : strtoull(value, NULL, 10);
     n->least = n->name[0] ? MIN(n->least, n->number) : n->number;
     n->greatest = MAX(n->greatest, n->number);
     memcpy(n->name, name, sizeof name);
@@ -68,7 +74,8 @@ candidate *candidates_of(coverage *c, const variant_list *variants, const char *
         for (const char *word = variants->items[i]; (word = strchr(word + 1, ','));)
             read_number(ranges, variants->items[i], word);
     for (size_t i = 0; i < variants->count; i++) {
-        all[i] = (candidate){variants->items[i], .layout = feature(c, layout)};
+        all[i] = (candidate){variants->items[i], .layout = feature(c, layout),
+                             .builds_quickly = packs_of(variants->items[i]) <= 4};
         describe(c, ranges, &all[i]);
     }
     return all;

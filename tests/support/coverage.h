@@ -21,6 +21,7 @@ typedef struct {
         unsigned char value, grade;
     } settings[MAX_SETTINGS];
     unsigned char layout;
+    bool builds_quickly; /* it has few packs to unroll */
 } candidate;
 
 /* What a candidate would show that is new. */
