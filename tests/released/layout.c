@@ -16,6 +16,7 @@ typedef struct {
     cl_ulong member;
 } wide;
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): the sizes of pointers are meant */
 HOLDS(sizeof(pscan_problem) == BY_WIDTH(128, 112));
 HOLDS(_Alignof(pscan_problem) == _Alignof(wide));
 MEMBER(pscan_problem, kind, 4, 0, 0);
@@ -59,6 +60,7 @@ MEMBER(pscan_args, extra, WORD, 136, 68);
 MEMBER(pscan_args, extra_count, WORD, 144, 72);
 MEMBER(pscan_args, device_count, 2 * WORD, 152, 76);
 MEMBER(pscan_args, output_count, 2 * WORD, 168, 84);
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 HOLDS(PSCAN_OK == 0 && PSCAN_ERROR_ARGUMENT == 1 && PSCAN_ERROR_UNSUPPORTED == 2);
 HOLDS(PSCAN_ERROR_BUILD == 3 && PSCAN_ERROR_MEMORY == 4 && PSCAN_ERROR_OPENCL == 5);

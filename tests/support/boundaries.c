@@ -17,8 +17,7 @@ typedef struct {
     uint64_t *random;
     uint64_t reach; /* about the most elements in a call */
     sizes units, edges;
-    unsigned offered, calls;
-    uint64_t kept_turn; /* of every $TEST_STRIDE calls */
+    unsigned calls;
 } sweep;
 
 static size_t count_up_to(const sizes *set, uint64_t most)
@@ -67,12 +66,10 @@ uint64_t largest_piece(const char *variant)
     return units.items[units.count - 1];
 }
 
-static void call(sweep *s, dimensions size, uint64_t grid)
+/* Thinning leaves those that are `essential`. */
+static void call(sweep *s, dimensions size, uint64_t grid, bool essential)
 {
-    unsigned stride = setting("TEST_STRIDE", 1), turn = s->offered++ % stride;
-    if (!turn)
-        s->kept_turn = random_below(s->random, stride);
-    if (turn != s->kept_turn)
+    if (!essential && random_below(s->random, setting("TEST_STRIDE", 1)))
         return;
     workload_options options = random_options(size, s->random);
     options.lower_count = false;
@@ -118,8 +115,10 @@ static void sweep_dimension(sweep *s, shape which, int swept)
     uint64_t least = ranges[which][swept].least, most = ranges[which][swept].most, others = 1;
     for (int d = 0; d < DIMENSIONS; d++)
         others *= d == swept ? 1 : MAX(ranges[which][d].least, 1);
-    most = least < most ? MIN(most, MAX(s->reach / others, least + 1)) : 0;
-    for (size_t i = 0; most && i < count_up_to(&s->edges, most); i++) {
+    if (least == most)
+        return;
+    size_t end = count_up_to(&s->edges, MIN(most, MAX(s->reach / others, least + 1)));
+    for (size_t i = 0; i < end; i++) {
         uint64_t length[DIMENSIONS], elements = length[swept] = s->edges.items[i];
         if (elements < least)
             continue;
@@ -133,7 +132,7 @@ static void sweep_dimension(sweep *s, shape which, int swept)
         dimensions size = {length[OUTER], length[COUNT], length[INNER], 0};
         assert_int_equal(shape_of(&s->plan->problem, size), which);
         bool on_grid = problem_reads_segments(&s->plan->problem) && random_below(s->random, 2);
-        call(s, size, on_grid ? draw(s, &s->units, 1, size.count) : 0);
+        call(s, size, on_grid ? draw(s, &s->units, 1, size.count) : 0, i + 1 == end);
     }
 }
 
@@ -143,7 +142,8 @@ static void sweep_segment_ends(sweep *s)
     for (size_t i = 0; i < count_up_to(&s->units, s->reach / 2); i++) {
         uint64_t unit = s->units.items[i], most = MIN(s->reach, MAX(unit * 200, 4096));
         for (int round = 0; round < 6; round++)
-            call(s, (dimensions){1, draw(s, &s->edges, MIN(unit * 8, most / 2), most), 1, 0}, unit);
+            call(s, (dimensions){1, draw(s, &s->edges, MIN(unit * 8, most / 2), most), 1, 0}, unit,
+                 !round && i == 1);
     }
 }
 
@@ -189,6 +189,6 @@ unsigned check_levels(pscan_plan *plan, const char *variant, uint64_t *random)
         skip_case("%s: counts from %" PRIu64 " are over TEST_LIMIT", variant,
                   s.edges.items[within]);
     for (size_t i = 0; i < within; i++)
-        call(&s, (dimensions){1, s.edges.items[i], 1, 0}, 0);
+        call(&s, (dimensions){1, s.edges.items[i], 1, 0}, 0, i + 1 == within);
     return s.calls;
 }
