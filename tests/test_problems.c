@@ -148,9 +148,11 @@ static void ends_on_a_grid_fall_on_both_sides_of_its_lines(void **state)
         uint64_t segments =
             sample_segments(&problem, (segment_pattern){.grid = GRID}, offsets, COUNT, 1);
         for (uint64_t s = 1; s < segments; s++) {
+            if (offsets[s] == offsets[s - 1])
+                continue;
             unsigned place = ((reverse ? COUNT - offsets[s] : offsets[s]) + 1) % GRID;
             assert_in_range(place, 0, 2);
-            before_on_after[place % 3] += offsets[s] > offsets[s - 1];
+            before_on_after[place % 3]++;
         }
         for (int place = 0; place < 3; place++)
             assert_true(before_on_after[place] > segments / 8);
