@@ -50,7 +50,8 @@ GEN := $(call objects,$(filter-out $(GEN_TOOLS),$(wildcard gen/*.c)))
 DB_READER := $(call objects,db/failure.c db/open.c db/sql.c db/winners.c)
 RUNTIME := $(GEN) $(DB_READER) $(call objects,$(wildcard runtime/*.c))
 TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard gen/*.c db/*.c tuner/*.c))))
-EMBEDDED := $(sort $(wildcard gen/lua/*.lua templates/*.cl templates/*/*.lua templates/*/*.cl.in))
+EMBEDDED_FOLDERS := $(sort $(shell find gen/lua templates -type d))
+EMBEDDED := $(sort $(wildcard $(EMBEDDED_FOLDERS:%=%/*.lua) $(EMBEDDED_FOLDERS:%=%/*.cl.in)))
 # What a program needs to use the insides: a template table goes before it.
 INSIDES := $(BUILD)/libinsides.a $(BUILD)/liblua.a
 
@@ -76,9 +77,10 @@ $(BUILD)/%.inc: % gen/embed.lua
 	$(LUA) gen/embed.lua --bytes $< > $@
 
 $(BUILD)/db/open.o: $(BUILD)/db/schema_1.sql.inc
+$(BUILD)/tuner/ceiling.o: $(BUILD)/tuner/measure/ceiling.cl.inc
 
 # The folders are prerequisites, so that removing a template counts as a change.
-$(BUILD)/embedded.c: gen/embed.lua $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+$(BUILD)/embedded.c: gen/embed.lua $(EMBEDDED) $(EMBEDDED_FOLDERS)
 	@mkdir -p $(@D)
 	@$(LUA) gen/embed.lua $(EMBEDDED) > $@
 

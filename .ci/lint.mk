@@ -23,7 +23,7 @@ TIDIED := $(addprefix tidy/,$(wildcard */*.c tests/*/*.c docs/*/*.c tests/*/*.cp
 .PHONY: $(TIDIED)
 lint-tidy: $(TIDIED)
 
-$(filter-out tidy/docs/%,$(filter %.c,$(TIDIED))): tidy/%: $(BUILD)/db/schema_1.sql.inc $(BUILD)/tests/bench/peers.py.inc
+$(filter-out tidy/docs/%,$(filter %.c,$(TIDIED))): tidy/%: $(BUILD)/db/schema_1.sql.inc $(BUILD)/tuner/measure/ceiling.cl.inc $(BUILD)/tests/bench/peers.py.inc
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>/dev/null
 
 $(filter tidy/docs/%,$(TIDIED)): tidy/%:

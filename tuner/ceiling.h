@@ -5,6 +5,26 @@
 #include "runtime/context.h"
 #include "tuner/race.h"
 
+enum {
+    CACHE_LINE_BYTES = 64,
+    ONE_CORE_BYTES = 8 << 20 /* up to here, one core may be faster than all */
+};
+
+/* For the race between the ways of doing a task. */
+#define CEILING_RULES ((race_rules){3, 7, 0.1, false})
+
+typedef struct {
+    uint64_t cache_lines; /* an even number; each is read and, in a copy, written */
+    bool reads_only;
+    bool in_place; /* `to` may also be copied onto itself, if that is faster */
+    /* Allocations differ in speed, so these should be the buffers of whatever is compared with the
+     * ceiling. It uses one of its own for any that is NULL or too small. */
+    cl_mem from, to;
+} ceiling_task;
+
+/* The task that moves `traffic` bytes, reads and writes together. */
+ceiling_task ceiling_task_of(uint64_t traffic, bool reads_only);
+
 typedef struct ceiling ceiling;
 
 typedef struct {
@@ -12,17 +32,18 @@ typedef struct {
     unsigned how;   /* the kernel's flags */
     size_t workers; /* for CPUs */
     bool by_driver; /* clEnqueueCopyBuffer */
+    bool in_place;
 } ceiling_method;
 
 struct ceiling {
     pscan_context *ps;
     cl_command_queue queue;
     cl_kernel kernel;
-    cl_mem from, to;
-    uint64_t capacity, written_capacity, lines;
+    cl_mem own_from, own_to;
+    ceiling_task task;
     ceiling_method best;
     struct {
-        uint64_t lines;
+        ceiling_task task;
         ceiling_method method;
     } known[64]; /* earlier winners */
     unsigned next_known;
@@ -32,7 +53,7 @@ struct ceiling {
 pscan_status ceiling_open(ceiling *c, pscan_context *ps, cl_command_queue queue);
 void ceiling_close(ceiling *c);
 
-/* Races the ways of moving `traffic` bytes, reads and writes together, and gives the fastest. */
-pscan_status ceiling_tune(ceiling *c, uint64_t traffic, bool reads_only, runner *best);
+/* Races the ways of doing the task, and gives the fastest. All of them overwrite task.to. */
+pscan_status ceiling_tune(ceiling *c, ceiling_task task, runner *best);
 
 #endif

@@ -105,3 +105,12 @@ pscan_status race(runner *runners, size_t count, race_rules rules)
         runners[i].microseconds = median_of(runners[i].samples, runners[i].sample_count);
     return PSCAN_OK;
 }
+
+size_t fastest_of(const runner *runners, size_t count)
+{
+    size_t fastest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (runners[i].microseconds < runners[fastest].microseconds)
+            fastest = i;
+    return fastest;
+}

@@ -26,6 +26,9 @@ typedef struct {
 
 pscan_status race(runner *runners, size_t count, race_rules rules);
 
+/* After a race: the index of its winner. */
+size_t fastest_of(const runner *runners, size_t count);
+
 /* A runner's `wait` for an OpenCL queue. */
 pscan_status finish_queue(void *queue);
 

@@ -169,9 +169,12 @@ static pscan_status run_race(worker *k, const request *r, workload *w, reply *ou
                               .on = k->queue};
     }
     out->bytes = workload_traffic(w);
-    if (is_final)
-        TRY(ceiling_tune(&k->ceiling, out->bytes, only_reads(&k->problem),
-                         &runners[r->variant_count]));
+    if (is_final) {
+        ceiling_task task = ceiling_task_of(out->bytes, only_reads(&k->problem));
+        task.from = w->args.input.buffer;
+        task.to = w->args.output.buffer;
+        TRY(ceiling_tune(&k->ceiling, task, &runners[r->variant_count]));
+    }
     TRY(race(runners, r->variant_count + is_final, r->rules));
     for (unsigned i = 0; i < r->variant_count; i++)
         out->times[i] = runners[i].microseconds;
@@ -185,7 +188,7 @@ static pscan_status time_copy(worker *k, const request *r, reply *out)
 {
     runner copy;
     out->bytes = 2 * r->elements;
-    TRY(ceiling_tune(&k->ceiling, out->bytes, false, &copy));
+    TRY(ceiling_tune(&k->ceiling, ceiling_task_of(out->bytes, false), &copy));
     TRY(race(&copy, 1, r->rules));
     out->copy_time = copy.microseconds;
     return PSCAN_OK;

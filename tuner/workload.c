@@ -10,7 +10,7 @@
 
 enum { GUARD_ELEMENTS = 67, GUARD_BYTE = 0xA5 };
 
-static pscan_array *array_of(workload *w, array_role role)
+pscan_array *workload_argument(workload *w, array_role role)
 {
     return (pscan_array *)array_in(&w->args, role);
 }
@@ -68,7 +68,7 @@ static pscan_status allocate_array(workload *w, array_role role, uint64_t *rando
     array_need need = need_of(w, role);
     workload_array *array = &w->arrays[role];
     size_t offset = w->options.offsets ? 1 + random_below(random, 37) : 0;
-    array_of(w, role)->offset = offset;
+    workload_argument(w, role)->offset = offset;
     array->element_bytes = type_bytes(w->problem, need.type);
     /* An input ends where its buffer does, so that checkers see any read past it. */
     size_t guard = need.written ? GUARD_ELEMENTS : !need.elements;
@@ -140,9 +140,9 @@ pscan_status workload_create(workload *w, const pscan_context *ps, cl_command_qu
     for (array_role role = 0; role < ARRAY_ROLES; role++)
         if (w->arrays[role].initial)
             TRY(opencl_buffer(ps->context, CL_MEM_COPY_HOST_PTR, w->arrays[role].bytes,
-                              w->arrays[role].initial, &array_of(w, role)->buffer));
+                              w->arrays[role].initial, &workload_argument(w, role)->buffer));
     for (array_role role = 0; role < ARRAY_ROLES; role++)
-        *array_of(w, role) = *array_of(w, owner_of(w, role));
+        *workload_argument(w, role) = *workload_argument(w, owner_of(w, role));
     return PSCAN_OK;
 }
 
@@ -150,7 +150,7 @@ void workload_free(workload *w)
 {
     for (array_role role = 0; role < ARRAY_ROLES; role++) {
         if (w->arrays[role].initial)
-            release_buffer(&array_of(w, role)->buffer);
+            release_buffer(&workload_argument(w, role)->buffer);
         free(w->arrays[role].initial);
         free(w->arrays[role].expected);
     }
@@ -166,8 +166,8 @@ pscan_status workload_reset(workload *w)
 {
     for (array_role role = 0; role < ARRAY_ROLES; role++)
         if (is_written(w, role))
-            TRY(OPENCL(clEnqueueWriteBuffer, w->queue, array_of(w, role)->buffer, CL_TRUE, 0,
-                       w->arrays[role].bytes, w->arrays[role].initial, 0, NULL, NULL));
+            TRY(OPENCL(clEnqueueWriteBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
+                       0, w->arrays[role].bytes, w->arrays[role].initial, 0, NULL, NULL));
     return PSCAN_OK;
 }
 
@@ -197,8 +197,8 @@ pscan_status workload_expect(workload *w, pscan_plan *oracle)
         memcpy(array->expected, array->initial, array->bytes);
         call.arrays[role] = workload_expected(w, role);
         if (oracle)
-            TRY(OPENCL(clEnqueueReadBuffer, w->queue, array_of(w, role)->buffer, CL_TRUE, 0,
-                       array->bytes, array->expected, 0, NULL, NULL));
+            TRY(OPENCL(clEnqueueReadBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
+                       0, array->bytes, array->expected, 0, NULL, NULL));
     }
     if (!oracle)
         TRY(reference_run(&call));
@@ -246,7 +246,7 @@ pscan_status workload_compare(workload *w, bool *wrong)
         if (!is_written(w, role))
             continue;
         cl_int code;
-        cl_mem buffer = array_of(w, role)->buffer;
+        cl_mem buffer = workload_argument(w, role)->buffer;
         void *got = clEnqueueMapBuffer(w->queue, buffer, CL_TRUE, CL_MAP_READ, 0,
                                        w->arrays[role].bytes, 0, NULL, NULL, &code);
         TRY(opencl_status(code, "clEnqueueMapBuffer"));

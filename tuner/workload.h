@@ -38,6 +38,8 @@ pscan_status workload_create(workload *w, const pscan_context *ps, cl_command_qu
                              const pscan_problem *problem, workload_options options);
 void workload_free(workload *w);
 
+pscan_array *workload_argument(workload *w, array_role role);
+
 /* The host's copy of an array's elements, before the call or as expected after it. */
 void *workload_initial(const workload *w, array_role role);
 void *workload_expected(const workload *w, array_role role);
@@ -58,7 +60,7 @@ pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong);
 /* Whether a read-only pass, and not a copy, is the speed to aim for. */
 static inline bool only_reads(const pscan_problem *problem)
 {
-    return problem->kind == PSCAN_REDUCE && !problem_is_segmented(problem);
+    return kind_table[problem->kind].reduces;
 }
 
 /* The bytes that the call must read and write. Needs workload_expect if the problem compacts. */

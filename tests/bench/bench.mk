@@ -33,7 +33,9 @@ $(BENCH)/%.o: tests/bench/%.cu tests/bench/peer.hpp tests/bench/peer.h
 $(BENCH)/peer_python.o: $(BENCH)/peers.py.inc
 $(BENCH)/peer_python.o: OWN_CFLAGS += $(call headers_of,python3-embed)
 
-$(BENCH)/bench: $(BENCH)/main.o $(BENCH)/cases.o $(BENCH)/measure.o $(PEERS:%=$(BENCH)/peer_%.o) \
+$(BENCH)/host_ceiling.o: override CFLAGS += $(PEER_CXXFLAGS) $(if $(WITH_OPENMP),-fopenmp)
+
+$(BENCH)/bench: $(patsubst %,$(BENCH)/%.o,main arrays cases host_ceiling measure $(PEERS:%=peer_%)) \
 		$(BUILD)/embedded.o $(INSIDES)
 	$(LINK) $(LIBS) $(PEER_LIBS)
 

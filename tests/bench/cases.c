@@ -9,17 +9,32 @@
 #include <sys/param.h>
 
 /* clang-format off */
-#define INTEGERS(name, ...) {"integer sums", name, 0.95, 0.97, .inner = 1, __VA_ARGS__}
-#define FLOATS(name, ...) {"float sums", name, 0.85, 0.95, .inner = 1, __VA_ARGS__}
-#define OTHER(name, ...) {"other flat scans", name, 0.85, 0.90, .inner = 1, __VA_ARGS__}
-#define REDUCTION(name, ...) {"reductions", name, 0.95, 0.98, .inner = 1, __VA_ARGS__}
-#define MEDIUM(name, log, ...) {"2^18 to 2^24 elements", name, .inner = 1, .log_count = log, __VA_ARGS__}
+static const bench_group
+    integer_sums = {"integer sums", {0.95, 0.85}, {0.97, 0.97}},
+    float_sums = {"float sums", {0.85, 0.75}, {0.95, 0.95}},
+    other_scans = {"other flat scans", {0.90, 0.60}, {0.90, 0.90}},
+    reductions = {"reductions", {0.97, 0.90}, {0.98, 0.98}},
+    rows = {"rows", {0.85, 0.60}, {0.85, 0.85}},
+    columns = {"columns", {0.85, 0.60}, {0.85, 0.85}},
+    segmented_scans = {"segmented scans", {0.80, 0.50}, {0.85, 0.85}},
+    segmented_reductions = {"segmented reductions", {0.70, 0.40}, {0.85, 0.85}},
+    selection = {"selection", {0.85, 0.70}, {0.85, 0.85}},
+    recurrences = {"recurrences", {0.80, 0.60}, {0.85, 0.85}},
+    medium = {.name = "2^18 to 2^24 elements"},
+    small = {.name = "up to 2^16, back to back"},
+    single = {.name = "up to 2^16, single calls"};
+
+#define INTEGERS(name, ...) {&integer_sums, name, .inner = 1, __VA_ARGS__}
+#define FLOATS(name, ...) {&float_sums, name, .inner = 1, __VA_ARGS__}
+#define OTHER(name, ...) {&other_scans, name, .inner = 1, __VA_ARGS__}
+#define REDUCTION(name, ...) {&reductions, name, .inner = 1, __VA_ARGS__}
+#define MEDIUM(name, log, ...) {&medium, name, .inner = 1, .log_count = log, __VA_ARGS__}
 #define SMALL(name, log, ...) \
-    {"up to 2^16, back to back", name, .inner = 1, .log_count = log, __VA_ARGS__}, \
-    {"up to 2^16, single calls", name, .inner = 1, .log_count = log, .single_calls = true, __VA_ARGS__}
-#define ROWS(name, o, c, ...) {"rows", name, 0.75, 0.85, .outer = o, .count = c, .inner = 1, __VA_ARGS__}
-#define COLUMNS(name, o, c, i, ...) {"columns", name, 0.75, 0.85, .outer = o, .count = c, .inner = i, __VA_ARGS__}
-#define LAYOUT(group, name, kind, ...) {group, name, 0.75, 0.85, .inner = 1, .lengths = kind, __VA_ARGS__}
+    {&small, name, .inner = 1, .log_count = log, __VA_ARGS__}, \
+    {&single, name, .inner = 1, .log_count = log, .single_calls = true, __VA_ARGS__}
+#define ROWS(name, o, c, ...) {&rows, name, .outer = o, .count = c, .inner = 1, __VA_ARGS__}
+#define COLUMNS(name, o, c, i, ...) {&columns, name, .outer = o, .count = c, .inner = i, __VA_ARGS__}
+#define LAYOUT(group, name, kind, ...) {&(group), name, .inner = 1, .lengths = kind, __VA_ARGS__}
 #define SEGMENTS(group, name, ...) \
     LAYOUT(group, name, LENGTHS_TINY), LAYOUT(group, name, LENGTHS_SHORT, __VA_ARGS__), \
     LAYOUT(group, name, LENGTHS_LONG), LAYOUT(group, name, LENGTHS_SKEWED), \
@@ -33,6 +48,7 @@ const bench_case bench_cases[] = {
     INTEGERS("exclusive:sum:u32", .offsets = true),
     INTEGERS("inclusive:sum:u32", .in_place = true),
     INTEGERS("inclusive:sum:u32:reverse"),
+    INTEGERS("inclusive:sum:u32:reverse", .offsets = true, .in_place = true),
     INTEGERS("inclusive:sum:i64"),
     INTEGERS("exclusive:sum:i64"),
 
@@ -41,6 +57,7 @@ const bench_case bench_cases[] = {
     FLOATS("inclusive:sum:f32", .offsets = true),
     FLOATS("inclusive:sum:f32", .in_place = true),
     FLOATS("inclusive:sum:f32:reverse"),
+    FLOATS("inclusive:sum:f32:reverse", .offsets = true, .in_place = true),
     FLOATS("inclusive:sum:f64"),
 
     OTHER("inclusive:sum:f32:reassociate"),
@@ -106,18 +123,18 @@ const bench_case bench_cases[] = {
     COLUMNS("inclusive:sum:u32:axis", 1, 0, 1921),
     COLUMNS("reduce:sum:f32:axis", 1, 0, 1000),
 
-    SEGMENTS("segmented scans", "inclusive:sum:f32:offsets", QUICK),
-    SEGMENTS("segmented scans", "inclusive:sum:u32:flags"),
-    LAYOUT("segmented scans", "inclusive:sum:f32:keys", LENGTHS_SHORT),
-    SEGMENTS("segmented reductions", "reduce:sum:f32:offsets"),
-    LAYOUT("segmented reductions", "reduce:sum:u32:keys", LENGTHS_SHORT),
-    LAYOUT("segmented reductions", "reduce:sum:u32:keys", LENGTHS_LONG),
-    LAYOUT("selection", "select:u32", LENGTHS_SHORT, QUICK),
-    LAYOUT("selection", "select:u32", LENGTHS_TINY),
-    LAYOUT("selection", "select:u32", LENGTHS_LONG),
-    {"recurrences", "inclusive:recurrence:f32", 0.75, 0.85, .inner = 1},
-    {"recurrences", "inclusive:recurrence:f32:axis", 0.75, 0.85, .count = 2048, .inner = 1},
-    {"recurrences", "inclusive:recurrence:f32:axis", 0.75, 0.85, .count = 1024, .inner = 256},
+    SEGMENTS(segmented_scans, "inclusive:sum:f32:offsets", QUICK),
+    SEGMENTS(segmented_scans, "inclusive:sum:u32:flags"),
+    LAYOUT(segmented_scans, "inclusive:sum:f32:keys", LENGTHS_SHORT),
+    SEGMENTS(segmented_reductions, "reduce:sum:f32:offsets"),
+    LAYOUT(segmented_reductions, "reduce:sum:u32:keys", LENGTHS_SHORT),
+    LAYOUT(segmented_reductions, "reduce:sum:u32:keys", LENGTHS_LONG),
+    LAYOUT(selection, "select:u32", LENGTHS_SHORT, QUICK),
+    LAYOUT(selection, "select:u32", LENGTHS_TINY),
+    LAYOUT(selection, "select:u32", LENGTHS_LONG),
+    {&recurrences, "inclusive:recurrence:f32", .inner = 1},
+    {&recurrences, "inclusive:recurrence:f32:axis", .count = 2048, .inner = 1},
+    {&recurrences, "inclusive:recurrence:f32:axis", .count = 1024, .inner = 256},
 };
 /* clang-format on */
 

@@ -4,9 +4,19 @@
 
 #include "tuner/workload.h"
 
+/* Shares of the copy's speed: for a group's geometric mean, and for each case. 0 for none. */
 typedef struct {
-    const char *group, *problem;
-    double cpu_goal, gpu_goal; /* as a share of the copy's speed; 0 for none */
+    double mean, worst;
+} goal;
+
+typedef struct {
+    const char *name;
+    goal on_cpu, on_gpu;
+} bench_group;
+
+typedef struct {
+    const bench_group *group;
+    const char *problem;
     /* A dimension of 0 is filled in: to 2^log_count elements, or to a large array if that is 0. */
     uint64_t outer, count, inner;
     unsigned log_count;

@@ -27,7 +27,8 @@ typedef struct {
 
 static bool is_chosen(const options *o, const bench_case *c)
 {
-    return (!o->quick || c->quick) && (strstr(c->group, o->only) || strstr(c->problem, o->only));
+    return (!o->quick || c->quick) &&
+           (strstr(c->group->name, o->only) || strstr(c->problem, o->only));
 }
 
 static double over_peers(const result *r)
@@ -46,16 +47,16 @@ static int worst_first(const void *first, const void *second)
     return (x > y) - (x < y);
 }
 
-static double goal_of(const bench *b, const result *r)
+static goal goal_of(const bench *b, const bench_group *group)
 {
-    return b->tuned->info.limits.is_gpu ? r->of->gpu_goal : r->of->cpu_goal;
+    return b->tuned->info.limits.is_gpu ? group->on_gpu : group->on_cpu;
 }
 
 static void print_row(FILE *file, const bench *b, const result *r)
 {
     double of_copy = r->copy_time / r->time;
     fprintf(file, "%-56s %7.1f %6.2f%c %7.2f ", r->label, gbps(r->bytes, r->time), of_copy,
-            of_copy < goal_of(b, r) ? '!' : ' ', r->time / r->untuned_time);
+            of_copy < goal_of(b, r->of->group).worst ? '!' : ' ', r->time / r->untuned_time);
     if (r->run_time > 0)
         fprintf(file, "%5.2f ", r->time / r->run_time);
     else
@@ -65,6 +66,35 @@ static void print_row(FILE *file, const bench *b, const result *r)
     else
         fprintf(file, "%7s %-15s ", "-", "");
     fprintf(file, "%s\n", r->origin);
+}
+
+static void print_group(const bench *b, const bench_group *group, const result *results,
+                        size_t count)
+{
+    double log_sum = 0, worst = INFINITY, members = 0;
+    for (const result *r = results; r < results + count; r++) {
+        if (r->of->group != group)
+            continue;
+        log_sum += log(r->copy_time / r->time);
+        worst = fmin(worst, r->copy_time / r->time);
+        members++;
+    }
+    goal aim = goal_of(b, group);
+    double mean = exp(log_sum / members);
+    printf("%-26s %5.2f%c %5.2f%c\n", group->name, mean, mean < aim.mean ? '!' : ' ', worst,
+           worst < aim.worst ? '!' : ' ');
+}
+
+static void print_groups(const bench *b, const result *results, size_t count)
+{
+    printf("\n%-26s %5s %6s\n", "of copy", "mean", "worst");
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+        while (results[first].of->group != results[i].of->group)
+            first++;
+        if (first == i)
+            print_group(b, results[i].of->group, results, count);
+    }
 }
 
 static void print_table(const bench *b, result *results, size_t count)
@@ -81,6 +111,7 @@ static void print_table(const bench *b, result *results, size_t count)
         log_sum += r->peer_count ? log(over_peers(r)) : 0;
         compared += r->peer_count > 0;
     }
+    print_groups(b, results, count);
     puts("\n! misses its goal. untuned and run (pscan_run) are speeds as shares of "
          "pscan_enqueue's.");
     if (compared)
@@ -101,8 +132,8 @@ static pscan_status write_csv(const bench *b, const char *path, const result *re
             bool own = i < COUNT_OF(names);
             double time = own ? times[i] : r->peer_times[i - COUNT_OF(names)];
             if (time > 0)
-                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f\n", r->of->group, r->label,
-                        (unsigned long long)r->bytes, goal_of(b, r),
+                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f\n", r->of->group->name, r->label,
+                        (unsigned long long)r->bytes, goal_of(b, r->of->group).mean,
                         own ? names[i] : r->peer_names[i - COUNT_OF(names)], time);
         }
     }

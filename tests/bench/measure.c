@@ -1,13 +1,14 @@
 #include "tests/bench/measure.h"
 
 #include "runtime/opencl.h"
+#include "tests/bench/arrays.h"
+#include "tests/bench/host_ceiling.h"
 #include "tests/bench/peer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { TUNED, UNTUNED, COPY, HOST_CALL, OWN_RUNNERS, SPIN_MICROSECONDS = 4000 };
+enum { TUNED, UNTUNED, OWN_RUNNERS = 5, SPIN_MICROSECONDS = 4000 };
 
 typedef struct {
     pscan_plan *plan;
@@ -18,7 +19,8 @@ typedef struct {
     pscan_problem problem;
     workload w;
     peer_job job;
-    char *host_array;
+    case_arrays arrays;
+    host_method host_ceiling;
     caller callers[2];
     peer_task peers[MAX_PEERS];
     size_t peer_count;
@@ -42,14 +44,9 @@ static size_t bytes_of(const workload *w, array_role role)
     return need.use == USE_NEVER ? 0 : need.elements * type_bytes(w->problem, need.type);
 }
 
-static pscan_status describe_job(const bench *b, setting *s, const char *name)
+static void describe_job(const bench *b, setting *s, const char *name)
 {
     const workload *w = &s->w;
-    size_t skipped = w->args.output.offset * w->arrays[ARRAY_OUTPUT].element_bytes;
-    s->host_array = aligned_alloc(128, (w->arrays[ARRAY_OUTPUT].bytes + 127) / 128 * 128);
-    if (!s->host_array)
-        return fail_no_memory();
-    char *output = s->host_array + skipped;
     dimensions size = w->options.size;
     s->job = (peer_job){.problem = &s->problem,
                         .name = name,
@@ -60,19 +57,19 @@ static pscan_status describe_job(const bench *b, setting *s, const char *name)
                         .input_bytes = bytes_of(w, ARRAY_INPUT),
                         .output_bytes = bytes_of(w, ARRAY_OUTPUT),
                         .segment_bytes = bytes_of(w, ARRAY_SEGMENTS),
-                        .input = w->options.in_place ? output : workload_initial(w, ARRAY_INPUT),
-                        .segments = workload_initial(w, ARRAY_SEGMENTS),
-                        .gates = workload_initial(w, ARRAY_GATES),
-                        .output = output,
+                        .input = arrays_elements(&s->arrays, w, ARRAY_INPUT),
+                        .segments = arrays_elements(&s->arrays, w, ARRAY_SEGMENTS),
+                        .gates = arrays_elements(&s->arrays, w, ARRAY_GATES),
+                        .output = arrays_elements(&s->arrays, w, ARRAY_OUTPUT),
                         .on_gpu = b->tuned->info.limits.is_gpu,
                         .queue = b->queue,
                         .args = &w->args};
-    return PSCAN_OK;
 }
 
 static void reset_host_array(const setting *s)
 {
-    memcpy(s->host_array, s->w.arrays[ARRAY_OUTPUT].initial, s->w.arrays[ARRAY_OUTPUT].bytes);
+    memcpy(s->arrays.host[ARRAY_OUTPUT], s->w.arrays[ARRAY_OUTPUT].initial,
+           s->w.arrays[ARRAY_OUTPUT].bytes);
 }
 
 static bool host_array_is_right(const setting *s)
@@ -96,7 +93,8 @@ static bool peer_works(setting *s, const peer_task *peer)
         return false;
     if (exact && !on_host)
         clEnqueueReadBuffer(w->queue, w->args.output.buffer, CL_TRUE, 0,
-                            w->arrays[ARRAY_OUTPUT].bytes, s->host_array, 0, NULL, NULL);
+                            w->arrays[ARRAY_OUTPUT].bytes, s->arrays.host[ARRAY_OUTPUT], 0, NULL,
+                            NULL);
     return !exact || host_array_is_right(s);
 }
 
@@ -144,18 +142,34 @@ static pscan_status check_pscan(bench *b, setting *s)
     return host_array_is_right(s) ? PSCAN_OK : fail(PSCAN_ERROR_BUILD, "pscan_run is wrong");
 }
 
+/* The device's fastest plain pass, and on a CPU also the host's. */
+static pscan_status add_ceilings(bench *b, setting *s, runner *runners, size_t *count)
+{
+    const case_arrays *a = &s->arrays;
+    const device_limits *limits = &b->tuned->info.limits;
+    TRY(ceiling_tune(&b->ceiling, a->ceiling, &runners[(*count)++]));
+    if (!limits->is_cpu)
+        return PSCAN_OK;
+    runner *on_host = &runners[(*count)++];
+    TRY(host_ceiling_tune(a->ceiling, a->host[ARRAY_INPUT], a->host[ARRAY_OUTPUT],
+                          limits->compute_units, &s->host_ceiling, on_host));
+    on_host->rest_microseconds = s->host_ceiling.threads > 1 ? SPIN_MICROSECONDS : 0;
+    return PSCAN_OK;
+}
+
 static pscan_status time_all(bench *b, setting *s, result *out)
 {
     runner runners[OWN_RUNNERS + MAX_PEERS];
-    size_t count = HOST_CALL;
+    size_t count = 0;
     for (int i = TUNED; i <= UNTUNED; i++)
-        runners[i] =
+        runners[count++] =
             (runner){.call = enqueue, .data = &s->callers[i], .wait = finish_queue, .on = b->queue};
-    out->bytes = workload_traffic(&s->w);
-    TRY(ceiling_tune(&b->ceiling, out->bytes, only_reads(&s->problem), &runners[COPY]));
-    if (takes_host_arrays(&s->problem))
+    const runner *host_call = takes_host_arrays(&s->problem) ? &runners[count] : NULL;
+    if (host_call)
         runners[count++] = (runner){.call = run_on_host_arrays, .data = &s->callers[TUNED]};
-    runner *peers = runners + count;
+    size_t first_rival = count;
+    TRY(add_ceilings(b, s, runners, &count));
+    const runner *peers = runners + count;
     for (const peer_task *p = s->peers; p < s->peers + s->peer_count; p++)
         runners[count++] = (runner){.call = p->call,
                                     .data = p->data,
@@ -164,15 +178,18 @@ static pscan_status time_all(bench *b, setting *s, result *out)
                                     .rest_microseconds = p->spins ? SPIN_MICROSECONDS : 0};
     TRY(race(runners, count, (race_rules){9, 41, b->seconds, out->of->single_calls}));
 
+    out->bytes = workload_traffic(&s->w);
     out->time = runners[TUNED].microseconds;
     out->untuned_time = runners[UNTUNED].microseconds;
-    out->copy_time = runners[COPY].microseconds;
-    out->run_time = takes_host_arrays(&s->problem) ? runners[HOST_CALL].microseconds : 0;
-    for (size_t i = 0; i < s->peer_count; i++, out->peer_count++) {
+    out->run_time = host_call ? host_call->microseconds : 0;
+    /* A peer that beats the plain passes shows that the memory is faster than they made it seem. */
+    const runner *rivals = runners + first_rival;
+    out->copy_time = rivals[fastest_of(rivals, count - first_rival)].microseconds;
+    out->peer_count = s->peer_count;
+    out->fastest_peer = fastest_of(peers, s->peer_count);
+    for (size_t i = 0; i < s->peer_count; i++) {
         snprintf(out->peer_names[i], sizeof out->peer_names[i], "%s", s->peers[i].name);
         out->peer_times[i] = peers[i].microseconds;
-        if (out->peer_times[i] < out->peer_times[out->fastest_peer])
-            out->fastest_peer = i;
     }
     return PSCAN_OK;
 }
@@ -184,7 +201,9 @@ static pscan_status measure_in(bench *b, setting *s, result *out)
     workload_options options = case_options(c, &s->problem, b->large_bytes, b->seed);
     case_label(c, &options, out->label, sizeof out->label);
     TRY(workload_create(&s->w, b->tuned, b->queue, &s->problem, options));
-    TRY(describe_job(b, s, c->problem));
+    TRY(workload_expect(&s->w, NULL));
+    TRY(arrays_create(&s->arrays, b->tuned, &s->w));
+    describe_job(b, s, c->problem);
     TRY(check_pscan(b, s));
     pscan_explain(s->callers[TUNED].plan, &s->w.args, out->origin, sizeof out->origin);
     out->origin[strcspn(out->origin, ":")] = '\0';
@@ -198,11 +217,12 @@ pscan_status measure(bench *b, const bench_case *c, result *out)
     setting s = {0};
     *out = (result){.of = c};
     pscan_status status = measure_in(b, &s, out);
+    clFinish(b->queue); /* after a failure, work on the host arrays may be under way */
     for (size_t i = 0; i < s.peer_count; i++)
         s.peers[i].release(s.peers[i].data);
     pscan_plan_destroy(s.callers[TUNED].plan);
     pscan_plan_destroy(s.callers[UNTUNED].plan);
     workload_free(&s.w);
-    free(s.host_array);
+    arrays_free(&s.arrays);
     return status;
 }

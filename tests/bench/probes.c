@@ -117,7 +117,10 @@ static pscan_status algorithms(void)
         count += !status;
     }
     TRY(ceiling_open(&copy, ps, queue));
-    TRY(ceiling_tune(&copy, workload_traffic(&w), false, &runners[count]));
+    ceiling_task task = ceiling_task_of(workload_traffic(&w), false);
+    task.from = w.args.input.buffer;
+    task.to = w.args.output.buffer;
+    TRY(ceiling_tune(&copy, task, &runners[count]));
     TRY(race(runners, count + 1, (race_rules){11, 11, 0, false}));
     for (size_t i = 0; i <= count; i++)
         printf("%-46s %7.1f GB/s %5.2f of copy\n", i < count ? callers[i].plan->wish : "copy",

@@ -127,7 +127,7 @@ end
 ---@param samples integer variants of each algorithm, for each varied problem
 ---@return case[]
 function cases.generated(generator, seed, samples)
-  local ceiling = "templates/ceiling.cl"
+  local ceiling = "tuner/measure/ceiling.cl"
   local list = { { name = ceiling, source = system.read(ceiling), floats = false } }
   local function add(problem, count, variant)
     local arguments = ("--count %d %s%s"):format(count, problem, variant and " " .. variant or "")

@@ -17,12 +17,12 @@
 
 enum { STREAMS = 1, PREFETCHES = 2, TWO_FRONTS = 4, READS_ONLY = 8 };
 
-// For CPUs: each work-item takes one contiguous share of the 64-byte lines.
-kernel void move_shares(global const uint16 *from, global uint16 *to, ulong lines, uint how)
+// For CPUs: each work-item takes one contiguous share of the 64-byte cache lines.
+kernel void move_shares(global const uint16 *from, global uint16 *to, ulong cache_lines, uint how)
 {
-    const ulong share = (lines / 2 + get_global_size(0) - 1) / get_global_size(0) * 2;
-    const ulong first = min(lines, get_global_id(0) * share);
-    const ulong pairs = (min(lines, first + share) - first) / 2;
+    const ulong share = (cache_lines / 2 + get_global_size(0) - 1) / get_global_size(0) * 2;
+    const ulong first = min(cache_lines, get_global_id(0) * share);
+    const ulong pairs = (min(cache_lines, first + share) - first) / 2;
     const ulong step = how & TWO_FRONTS ? 1 : 2, gap = how & TWO_FRONTS ? pairs : 1;
     uint16 sum = 0;
     for (ulong i = first; i < first + pairs * step; i += step) {
@@ -47,7 +47,7 @@ kernel void move_shares(global const uint16 *from, global uint16 *to, ulong line
 }
 
 // For GPUs: each work-item takes `each` 16-byte vectors, a group's width apart.
-kernel void move_vectors(global const uint4 *from, global uint4 *to, ulong lines, uint how)
+kernel void move_vectors(global const uint4 *from, global uint4 *to, ulong cache_lines, uint how)
 {
     const uint each = how >> 4;
     const ulong first = (ulong)get_group_id(0) * get_local_size(0) * each + get_local_id(0);
@@ -55,7 +55,7 @@ kernel void move_vectors(global const uint4 *from, global uint4 *to, ulong lines
 #pragma unroll
     for (uint k = 0; k < 8; k++) {
         const ulong i = first + k * get_local_size(0);
-        x[k] = k < each && i < lines * 4 ? from[i] : 0;
+        x[k] = k < each && i < cache_lines * 4 ? from[i] : 0;
         sum += x[k];
     }
     if (how & READS_ONLY) {
@@ -66,7 +66,7 @@ kernel void move_vectors(global const uint4 *from, global uint4 *to, ulong lines
 #pragma unroll
     for (uint k = 0; k < 8; k++) {
         const ulong i = first + k * get_local_size(0);
-        if (k < each && i < lines * 4)
+        if (k < each && i < cache_lines * 4)
             to[i] = x[k];
     }
 }
