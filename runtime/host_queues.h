@@ -4,7 +4,7 @@
 
 #include "runtime/context.h"
 
-enum { MAX_LANES = 8, SEED_SLOTS = 44 };
+enum { MAX_COURIERS = 8, CARRY_SLOTS = 44 };
 
 /* Carries one piece at a time to the device and back, through pinned memory. */
 typedef struct {
@@ -12,20 +12,20 @@ typedef struct {
     cl_mem pinned, input, output;
     void *mapped;
     size_t bytes;
-} transfer_lane;
+} courier;
 
 typedef struct host_queues {
     cl_command_queue scans;
-    cl_mem seeds;  /* SEED_SLOTS accumulators */
-    cl_mem result; /* a reduction's output */
-    transfer_lane lanes[MAX_LANES];
+    cl_mem carries; /* CARRY_SLOTS accumulators */
+    cl_mem result;  /* a reduction's output */
+    courier couriers[MAX_COURIERS];
 } host_queues;
 
 pscan_status host_queues_get(pscan_context *ps, host_queues **out);
 
-/* Makes the lane's buffers at least this large. */
-pscan_status lane_reserve(pscan_context *ps, transfer_lane *lane, size_t bytes);
-void lane_release(transfer_lane *lane);
+/* Makes the courier's buffers at least this large. */
+pscan_status courier_reserve(pscan_context *ps, courier *c, size_t bytes);
+void courier_release(courier *c);
 void host_queues_free(host_queues *queues);
 
 #endif

@@ -5,9 +5,9 @@
 
 #include <sys/param.h>
 
-/* The seeds buffer holds the carry list, growing down from INIT_SLOT so that the smallest total
+/* The carries buffer holds the carry list, growing down from INIT_SLOT so that the smallest total
  * comes first and init last, as the fixed order applies them. */
-enum { TOTAL_SLOT = SEED_SLOTS - 1, INIT_SLOT = SEED_SLOTS - 2 };
+enum { TOTAL_SLOT = CARRY_SLOTS - 1, INIT_SLOT = CARRY_SLOTS - 2 };
 
 void pieces_cut(host_call *call, uint64_t most_bytes)
 {
@@ -35,7 +35,7 @@ static pscan_status read_results(host_call *call, event_log *log)
     const host_queues *q = call->queues;
     const pscan_problem *p = &call->plan->problem;
     if (call->total)
-        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->seeds, CL_FALSE,
+        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->carries, CL_FALSE,
                    TOTAL_SLOT * value_bytes(call), value_bytes(call), call->own_total, 0, NULL,
                    event_log_next(log)));
     if (p->kind == PSCAN_REDUCE && call->output)
@@ -63,16 +63,16 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
                               .piece = {.first_index = call->first_index + range.first},
                               .log = log};
     if (call->total || !is_last)
-        args.total = (pscan_array){q->seeds, TOTAL_SLOT};
+        args.total = (pscan_array){q->carries, TOTAL_SLOT};
     if (call->piece_count == 1) {
         args.init = call->init;
     } else if (call->init || carries) {
-        args.device_init = (pscan_array){q->seeds, INIT_SLOT - carries};
+        args.device_init = (pscan_array){q->carries, INIT_SLOT - carries};
         request.piece.seed_count = carries + (call->init != NULL);
         request.piece.total_seeds = is_last ? request.piece.seed_count : merged;
         if (number == 0)
-            TRY(OPENCL(clEnqueueWriteBuffer, q->scans, q->seeds, CL_TRUE, INIT_SLOT * bytes, bytes,
-                       call->init, 0, NULL, event_log_next(log)));
+            TRY(OPENCL(clEnqueueWriteBuffer, q->scans, q->carries, CL_TRUE, INIT_SLOT * bytes,
+                       bytes, call->init, 0, NULL, event_log_next(log)));
     }
 
     choice *c;
@@ -80,6 +80,6 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
     TRY(launch(call->plan, c, &request, done));
     if (is_last)
         return read_results(call, log);
-    return OPENCL(clEnqueueCopyBuffer, q->scans, q->seeds, q->seeds, TOTAL_SLOT * bytes,
+    return OPENCL(clEnqueueCopyBuffer, q->scans, q->carries, q->carries, TOTAL_SLOT * bytes,
                   (INIT_SLOT - carries + merged - 1) * bytes, bytes, 0, NULL, event_log_next(log));
 }

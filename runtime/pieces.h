@@ -41,7 +41,7 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
 pscan_status run_in_host_memory(host_call *call);
 
 /* Overlaps the pieces' uploads, scans and downloads. */
-pscan_status run_through_lanes(host_call *call);
+pscan_status run_through_couriers(host_call *call);
 
 /* pscan_run on checked arguments: the members of the call up to first_index. Its status is never
  * PSCAN_ERROR_INCOMPLETE; has_written tells that. */

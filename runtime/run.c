@@ -69,7 +69,7 @@ static pscan_status run_locked(host_call *call)
     TRY(host_queues_get(ps, &call->queues));
     bool direct = ps->info.shares_host_memory && is_aligned(call);
     pscan_status status =
-        direct || !call->count ? run_in_host_memory(call) : run_through_lanes(call);
+        direct || !call->count ? run_in_host_memory(call) : run_through_couriers(call);
     if (status) /* nothing may touch the caller's arrays after we return */
         clFinish(call->queues->scans);
     return status;

@@ -108,7 +108,7 @@ static pscan_status run_directly(story *s)
     return run_in_pieces(s, true);
 }
 
-static pscan_status run_by_lanes(story *s)
+static pscan_status run_by_couriers(story *s)
 {
     return run_in_pieces(s, false);
 }
@@ -144,7 +144,7 @@ static bool tell_story(fault_kind kind, long at, unsigned *errors)
     static const step steps[] = {
         {open_context, false},       {create_plan, false}, {create_plan_by_offsets, false},
         {create_custom_plan, false}, {prepare, false},     {enqueue, true},
-        {enqueue_by_offsets, true},  {run_directly, true}, {run_by_lanes, true}};
+        {enqueue_by_offsets, true},  {run_directly, true}, {run_by_couriers, true}};
     static story s;
     long blocks = faults.blocks, handles = faults.handles;
     s = (story){.kind = kind};

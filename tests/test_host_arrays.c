@@ -1,4 +1,4 @@
-/* pscan_run: in the caller's memory, through transfer lanes, and in pieces. */
+/* pscan_run: in the caller's memory, through couriers, and in pieces. */
 #include "tests/support/support.h"
 
 #include <sys/mman.h>

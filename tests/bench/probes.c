@@ -172,24 +172,24 @@ static pscan_status growth(void)
 
 static pscan_status round_trip(void *data)
 {
-    const transfer_lane *lane = data;
-    TRY(OPENCL(clEnqueueWriteBuffer, lane->queue, lane->input, CL_FALSE, 0, lane->bytes,
-               lane->mapped, 0, NULL, NULL));
-    return OPENCL(clEnqueueReadBuffer, lane->queue, lane->input, CL_TRUE, 0, lane->bytes,
-                  lane->mapped, 0, NULL, NULL);
+    const courier *c = data;
+    TRY(OPENCL(clEnqueueWriteBuffer, c->queue, c->input, CL_FALSE, 0, c->bytes, c->mapped, 0, NULL,
+               NULL));
+    return OPENCL(clEnqueueReadBuffer, c->queue, c->input, CL_TRUE, 0, c->bytes, c->mapped, 0, NULL,
+                  NULL);
 }
 
 static pscan_status transfer(void)
 {
     static host_caller c;
-    static transfer_lane pinned;
+    static courier pinned;
     runner runners[] = {{.call = run_in_place, .data = &c}, {.call = round_trip, .data = &pinned}};
     if (ps->info.shares_host_memory) {
         puts("This device shares the host's memory, so pscan_run transfers nothing.");
         return PSCAN_OK;
     }
     TRY(make_host_call(&c, 1 << 30));
-    TRY(lane_reserve(ps, &pinned, 1 << 30));
+    TRY(courier_reserve(ps, &pinned, 1 << 30));
     TRY(race(runners, 2, (race_rules){7, 7, 0, false}));
     printf("pscan_run of 1 GiB: %.2f of a pinned round trip\n",
            runners[1].microseconds / runners[0].microseconds);
