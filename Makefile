@@ -49,7 +49,7 @@ GEN_TOOLS := gen/main.c gen/source_file.c gen/targets.c
 GEN := $(call objects,$(filter-out $(GEN_TOOLS),$(wildcard gen/*.c)))
 DB_READER := $(call objects,db/failure.c db/open.c db/sql.c db/winners.c)
 RUNTIME := $(GEN) $(DB_READER) $(call objects,$(wildcard runtime/*.c))
-TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard gen/*.c db/*.c tuner/*.c))))
+TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard gen/*.c db/*.c tuner/*.c tuner/*/*.c))))
 EMBEDDED_FOLDERS := $(sort $(shell find gen/lua templates -type d))
 EMBEDDED := $(sort $(wildcard $(EMBEDDED_FOLDERS:%=%/*.lua) $(EMBEDDED_FOLDERS:%=%/*.cl.in)))
 # What a program needs to use the insides: a template table goes before it.
@@ -77,7 +77,8 @@ $(BUILD)/%.inc: % gen/embed.lua
 	$(LUA) gen/embed.lua --bytes $< > $@
 
 $(BUILD)/db/open.o: $(BUILD)/db/schema_1.sql.inc
-$(BUILD)/tuner/ceiling.o: $(BUILD)/tuner/measure/ceiling.cl.inc
+$(BUILD)/tuner/measure/ceiling.o: $(BUILD)/tuner/measure/ceiling.cl.inc
+$(BUILD)/tuner/report/report.o: $(BUILD)/tuner/report/report.css.inc
 
 # The folders are prerequisites, so that removing a template counts as a change.
 $(BUILD)/embedded.c: gen/embed.lua $(EMBEDDED) $(EMBEDDED_FOLDERS)

@@ -19,11 +19,12 @@ lint-style:
 	lua-language-server --check . --checklevel Warning --logpath $(abspath $(BUILD))/lua-log \
 		--metapath $(abspath $(BUILD))/lua-meta
 
-TIDIED := $(addprefix tidy/,$(wildcard */*.c tests/*/*.c docs/*/*.c tests/*/*.cpp))
+TIDIED := $(addprefix tidy/,$(wildcard */*.c tuner/*/*.c tests/*/*.c docs/*/*.c tests/*/*.cpp))
+INCLUDED_TEXTS := db/schema_1.sql tuner/measure/ceiling.cl tuner/report/report.css tests/bench/peers.py
 .PHONY: $(TIDIED)
 lint-tidy: $(TIDIED)
 
-$(filter-out tidy/docs/%,$(filter %.c,$(TIDIED))): tidy/%: $(BUILD)/db/schema_1.sql.inc $(BUILD)/tuner/measure/ceiling.cl.inc $(BUILD)/tests/bench/peers.py.inc
+$(filter-out tidy/docs/%,$(filter %.c,$(TIDIED))): tidy/%: $(INCLUDED_TEXTS:%=$(BUILD)/%.inc)
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>/dev/null
 
 $(filter tidy/docs/%,$(TIDIED)): tidy/%:

@@ -96,22 +96,28 @@ static bool same_widths(const pscan_problem *a, const pscan_problem *b)
            type_bytes(a, a->output) == type_bytes(b, b->output);
 }
 
-enum { TOO_FAR = 1 << 20 };
-
-/* How badly one problem's winner is likely to suit another. */
-static unsigned problem_distance(const pscan_problem *ours, const pscan_problem *theirs)
+static unsigned distance_between(const pscan_problem *ours, const pscan_problem *theirs)
 {
     bool both_scan = problem_scans(ours) && problem_scans(theirs);
     bool other_order = problem_keeps_order(ours) != problem_keeps_order(theirs);
     if (!same_widths(ours, theirs) || ours->layout != theirs->layout ||
         (ours->kind != theirs->kind && !both_scan) ||
         op_table[ours->op].reads_gates != op_table[theirs->op].reads_gates ||
-        (other_order && ours->op != PSCAN_CUSTOM_OP))
+        (other_order && !op_table[ours->op].is_custom))
         return TOO_FAR;
     return 1 + (ours->input != theirs->input) + 2 * (ours->kind != theirs->kind) +
            2 * (ours->reverse != theirs->reverse) + 4 * (ours->hooks != theirs->hooks) +
            4 * (ours->op != theirs->op) + 8 * other_order +
            8 * (type_is_float(ours->input) != type_is_float(theirs->input));
+}
+
+unsigned problem_distance(const pscan_problem *ours, const char *name)
+{
+    pscan_problem theirs;
+    if (problem_parse_words(name, &theirs) != PSCAN_OK)
+        return TOO_FAR;
+    problem_fill_defaults(&theirs);
+    return distance_between(ours, &theirs);
 }
 
 static unsigned distance(const winner *w, const gen_request *request, const char *name)
@@ -125,11 +131,7 @@ static unsigned distance(const winner *w, const gen_request *request, const char
     unsigned total = request->size_class - tuned_class + (w->same_driver ? 0 : 6);
     if (strcmp(w->problem, name) == 0)
         return total;
-    pscan_problem theirs;
-    if (w->restricted || problem_parse_words(w->problem, &theirs) != PSCAN_OK)
-        return TOO_FAR;
-    problem_fill_defaults(&theirs);
-    return total + 3 * problem_distance(request->problem, &theirs);
+    return w->restricted ? TOO_FAR : total + 3 * problem_distance(request->problem, w->problem);
 }
 
 const winner *winners_find(const winner_table *table, const gen_request *request)

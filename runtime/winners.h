@@ -27,6 +27,12 @@ typedef struct {
 pscan_status winners_load(winner_table *table, const db_device *device, const char *database);
 void winners_free(winner_table *table);
 
+enum { TOO_FAR = 1 << 20 };
+
+/* How badly the winner of another, named problem is likely to suit ours: from 1 to TOO_FAR, which
+ * is not worth borrowing. */
+unsigned problem_distance(const pscan_problem *ours, const char *name);
+
 /* The winner for this request, else the nearest one worth borrowing, else NULL. */
 const winner *winners_find(const winner_table *table, const gen_request *request);
 

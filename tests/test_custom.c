@@ -1,6 +1,6 @@
 /* Custom types and operators, and the hooks. */
 #include "tests/support/support.h"
-#include "tuner/oracle.h"
+#include "tuner/check/oracle.h"
 
 static pscan_status create(const char *name, const char *source, const char *parameters,
                            const char *wish, pscan_plan **plan)

@@ -1,7 +1,7 @@
 /* Seeded random problems, shapes, variants and call options, against the host reference.
  * $TEST_CASES sets how many of each layout, and $TEST_SEED where they start. */
 #include "tests/support/support.h"
-#include "tuner/sample_data.h"
+#include "tuner/check/sample_data.h"
 
 #include <sys/param.h>
 

@@ -1,6 +1,7 @@
 /* pscan_mpi_run beside a local copy and the usual loops around MPI_Exscan, under mpirun. */
 #include "gen/error.h"
-#include "tuner/race.h"
+#include "tuner/measure/clock.h"
+#include "tuner/measure/race.h"
 
 #include <pscan_mpi.h>
 #include <stdint.h>

@@ -33,7 +33,7 @@ static pscan_status make_array(case_arrays *a, const pscan_context *ps, array_ro
 
 pscan_status arrays_create(case_arrays *a, const pscan_context *ps, workload *w)
 {
-    *a = (case_arrays){.ceiling = ceiling_task_of(workload_traffic(w), only_reads(w->problem))};
+    *a = (case_arrays){.ceiling = ceiling_task_of(w)};
     pscan_args *args = &w->args;
     for (array_role role = 0; role < ARRAY_ROLES; role++)
         if (w->arrays[role].initial)
@@ -42,7 +42,6 @@ pscan_status arrays_create(case_arrays *a, const pscan_context *ps, workload *w)
         args->input = args->output;
         TRY(make_array(a, ps, ARRAY_INPUT, &w->arrays[ARRAY_OUTPUT], &a->spare_input));
     }
-    a->ceiling.in_place = w->options.in_place;
     a->ceiling.from = w->options.in_place ? a->spare_input : args->input.buffer;
     a->ceiling.to = args->output.buffer;
     return PSCAN_OK;

@@ -3,8 +3,8 @@
 #ifndef BENCH_ARRAYS_H
 #define BENCH_ARRAYS_H
 
-#include "tuner/ceiling.h"
-#include "tuner/workload.h"
+#include "tuner/check/workload.h"
+#include "tuner/measure/ceiling.h"
 
 typedef struct {
     unsigned char *host[ARRAY_ROLES]; /* laid out as the workload's buffers */

@@ -2,7 +2,7 @@
 
 #include "gen/error.h"
 #include "gen/hash.h"
-#include "tuner/numbers.h"
+#include "tuner/check/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>

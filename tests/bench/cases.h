@@ -2,7 +2,7 @@
 #ifndef BENCH_CASES_H
 #define BENCH_CASES_H
 
-#include "tuner/workload.h"
+#include "tuner/check/workload.h"
 
 /* Shares of the copy's speed: for a group's geometric mean, and for each case. 0 for none. */
 typedef struct {

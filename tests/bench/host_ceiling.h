@@ -2,7 +2,7 @@
 #ifndef BENCH_HOST_CEILING_H
 #define BENCH_HOST_CEILING_H
 
-#include "tuner/ceiling.h"
+#include "tuner/measure/ceiling.h"
 
 typedef struct {
     const void *from;

@@ -1,11 +1,11 @@
 /* The benchmark: see docs/performance.md. */
 #include "runtime/opencl.h"
 #include "tests/bench/measure.h"
-#include "tuner/winner_list.h"
+#include "tuner/measure/clock.h"
+#include "tuner/measure/pages.h"
 
 #include <errno.h>
 #include <getopt.h>
-#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -203,9 +203,7 @@ int main(int argc, char **argv)
     if (o.lists_problems)
         return 0;
 
-    /* Freed arrays stay with the process, so that no runner pays for fresh pages. */
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    keep_freed_pages();
     static bench b;
     b = (bench){.seed = o.seed, .seconds = o.quick ? 0.3 : 1, .with_peers = !o.no_peers};
     result *results = calloc(bench_case_count, sizeof *results);

@@ -4,6 +4,7 @@
 #include "tests/bench/arrays.h"
 #include "tests/bench/host_ceiling.h"
 #include "tests/bench/peer.h"
+#include "tuner/measure/plan_runner.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,31 +12,21 @@
 enum { TUNED, UNTUNED, OWN_RUNNERS = 5, SPIN_MICROSECONDS = 4000 };
 
 typedef struct {
-    pscan_plan *plan;
-    const peer_job *job;
-} caller;
-
-typedef struct {
     pscan_problem problem;
     workload w;
-    peer_job job;
+    peer_work work;
     case_arrays arrays;
     host_method host_ceiling;
-    caller callers[2];
+    plan_call calls[2];
     peer_task peers[MAX_PEERS];
     size_t peer_count;
 } setting;
 
-static pscan_status enqueue(void *data)
-{
-    const caller *c = data;
-    return pscan_enqueue(c->plan, c->job->queue, c->job->args, 0, NULL, NULL);
-}
-
 static pscan_status run_on_host_arrays(void *data)
 {
-    const caller *c = data;
-    return pscan_run(c->plan, c->job->input, c->job->output, c->job->count, NULL, NULL);
+    const setting *s = data;
+    return pscan_run(s->calls[TUNED].plan, s->work.input, s->work.output, s->work.count, NULL,
+                     NULL);
 }
 
 static size_t bytes_of(const workload *w, array_role role)
@@ -44,26 +35,26 @@ static size_t bytes_of(const workload *w, array_role role)
     return need.use == USE_NEVER ? 0 : need.elements * type_bytes(w->problem, need.type);
 }
 
-static void describe_job(const bench *b, setting *s, const char *name)
+static void describe_work(const bench *b, setting *s, const char *name)
 {
     const workload *w = &s->w;
     dimensions size = w->options.size;
-    s->job = (peer_job){.problem = &s->problem,
-                        .name = name,
-                        .outer = size.outer,
-                        .count = size.count,
-                        .inner = size.inner,
-                        .segment_count = size.segments,
-                        .input_bytes = bytes_of(w, ARRAY_INPUT),
-                        .output_bytes = bytes_of(w, ARRAY_OUTPUT),
-                        .segment_bytes = bytes_of(w, ARRAY_SEGMENTS),
-                        .input = arrays_elements(&s->arrays, w, ARRAY_INPUT),
-                        .segments = arrays_elements(&s->arrays, w, ARRAY_SEGMENTS),
-                        .gates = arrays_elements(&s->arrays, w, ARRAY_GATES),
-                        .output = arrays_elements(&s->arrays, w, ARRAY_OUTPUT),
-                        .on_gpu = b->tuned->info.limits.is_gpu,
-                        .queue = b->queue,
-                        .args = &w->args};
+    s->work = (peer_work){.problem = &s->problem,
+                          .name = name,
+                          .outer = size.outer,
+                          .count = size.count,
+                          .inner = size.inner,
+                          .segment_count = size.segments,
+                          .input_bytes = bytes_of(w, ARRAY_INPUT),
+                          .output_bytes = bytes_of(w, ARRAY_OUTPUT),
+                          .segment_bytes = bytes_of(w, ARRAY_SEGMENTS),
+                          .input = arrays_elements(&s->arrays, w, ARRAY_INPUT),
+                          .segments = arrays_elements(&s->arrays, w, ARRAY_SEGMENTS),
+                          .gates = arrays_elements(&s->arrays, w, ARRAY_GATES),
+                          .output = arrays_elements(&s->arrays, w, ARRAY_OUTPUT),
+                          .on_gpu = b->tuned->info.limits.is_gpu,
+                          .queue = b->queue,
+                          .args = &w->args};
 }
 
 static void reset_host_array(const setting *s)
@@ -74,11 +65,11 @@ static void reset_host_array(const setting *s)
 
 static bool host_array_is_right(const setting *s)
 {
-    uint64_t bytes = s->job.output_bytes;
+    uint64_t bytes = s->work.output_bytes;
     if (problem_compacts(&s->problem))
         bytes = *(const uint64_t *)workload_expected(&s->w, ARRAY_OUTPUT_COUNT) *
                 s->w.arrays[ARRAY_OUTPUT].element_bytes;
-    return memcmp(s->job.output, workload_expected(&s->w, ARRAY_OUTPUT), bytes) == 0;
+    return memcmp(s->work.output, workload_expected(&s->w, ARRAY_OUTPUT), bytes) == 0;
 }
 
 /* Peers round floats in their own order, so only their integers are compared. */
@@ -106,7 +97,7 @@ static void gather_peers(setting *s)
         peer_task found[MAX_PEERS];
         if (s->w.options.in_place)
             reset_host_array(s);
-        size_t count = sources[i] ? sources[i](&s->job, found) : 0;
+        size_t count = sources[i] ? sources[i](&s->work, found) : 0;
         for (peer_task *peer = found; peer < found + count; peer++) {
             if (peer_works(s, peer)) {
                 s->peers[s->peer_count++] = *peer;
@@ -128,17 +119,16 @@ static pscan_status check_pscan(bench *b, setting *s)
 {
     for (int i = TUNED; i <= UNTUNED; i++) {
         bool wrong;
-        s->callers[i].job = &s->job;
-        TRY(pscan_plan_create(i == TUNED ? b->tuned : b->untuned, &s->problem,
-                              &s->callers[i].plan));
-        TRY(workload_verify(&s->w, s->callers[i].plan, &wrong));
+        s->calls[i].w = &s->w;
+        TRY(pscan_plan_create(i == TUNED ? b->tuned : b->untuned, &s->problem, &s->calls[i].plan));
+        TRY(workload_verify(&s->w, s->calls[i].plan, &wrong));
         if (wrong)
             return PSCAN_ERROR_BUILD;
     }
     if (!takes_host_arrays(&s->problem))
         return PSCAN_OK;
     reset_host_array(s);
-    TRY(run_on_host_arrays(&s->callers[TUNED]));
+    TRY(run_on_host_arrays(s));
     return host_array_is_right(s) ? PSCAN_OK : fail(PSCAN_ERROR_BUILD, "pscan_run is wrong");
 }
 
@@ -162,11 +152,10 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     runner runners[OWN_RUNNERS + MAX_PEERS];
     size_t count = 0;
     for (int i = TUNED; i <= UNTUNED; i++)
-        runners[count++] =
-            (runner){.call = enqueue, .data = &s->callers[i], .wait = finish_queue, .on = b->queue};
+        runners[count++] = plan_runner(&s->calls[i]);
     const runner *host_call = takes_host_arrays(&s->problem) ? &runners[count] : NULL;
     if (host_call)
-        runners[count++] = (runner){.call = run_on_host_arrays, .data = &s->callers[TUNED]};
+        runners[count++] = (runner){.call = run_on_host_arrays, .data = s};
     size_t first_rival = count;
     TRY(add_ceilings(b, s, runners, &count));
     const runner *peers = runners + count;
@@ -203,9 +192,9 @@ static pscan_status measure_in(bench *b, setting *s, result *out)
     TRY(workload_create(&s->w, b->tuned, b->queue, &s->problem, options));
     TRY(workload_expect(&s->w, NULL));
     TRY(arrays_create(&s->arrays, b->tuned, &s->w));
-    describe_job(b, s, c->problem);
+    describe_work(b, s, c->problem);
     TRY(check_pscan(b, s));
-    pscan_explain(s->callers[TUNED].plan, &s->w.args, out->origin, sizeof out->origin);
+    pscan_explain(s->calls[TUNED].plan, &s->w.args, out->origin, sizeof out->origin);
     out->origin[strcspn(out->origin, ":")] = '\0';
     if (b->with_peers)
         gather_peers(s);
@@ -220,8 +209,8 @@ pscan_status measure(bench *b, const bench_case *c, result *out)
     clFinish(b->queue); /* after a failure, work on the host arrays may be under way */
     for (size_t i = 0; i < s.peer_count; i++)
         s.peers[i].release(s.peers[i].data);
-    pscan_plan_destroy(s.callers[TUNED].plan);
-    pscan_plan_destroy(s.callers[UNTUNED].plan);
+    pscan_plan_destroy(s.calls[TUNED].plan);
+    pscan_plan_destroy(s.calls[UNTUNED].plan);
     workload_free(&s.w);
     arrays_free(&s.arrays);
     return status;

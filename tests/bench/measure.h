@@ -3,7 +3,7 @@
 #define BENCH_MEASURE_H
 
 #include "tests/bench/cases.h"
-#include "tuner/ceiling.h"
+#include "tuner/measure/ceiling.h"
 
 enum { MAX_PEERS = 12 };
 

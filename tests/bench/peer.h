@@ -19,7 +19,7 @@ typedef struct {
     bool on_gpu;
     cl_command_queue queue;
     const pscan_args *args; /* the same data on the device */
-} peer_job;
+} peer_work;
 
 typedef enum { RESULT_ON_HOST, RESULT_IN_BUFFER } result_place;
 
@@ -28,14 +28,14 @@ typedef struct {
     void *data;
     pscan_status (*call)(void *data);
     pscan_status (*wait)(void *data);  /* may be NULL */
-    pscan_status (*fetch)(void *data); /* puts the result into job->output; may be NULL */
+    pscan_status (*fetch)(void *data); /* puts the result into work->output; may be NULL */
     void (*release)(void *data);
     result_place result;
     bool spins; /* its threads stay busy for a while after a call */
 } peer_task;
 
-/* Each writes the tasks that can do the job, and returns how many. */
-typedef size_t peer_source(const peer_job *job, peer_task *tasks);
+/* Each writes the tasks that can do the work, and returns how many. */
+typedef size_t peer_source(const peer_work *work, peer_task *tasks);
 __attribute__((weak)) peer_source std_peers, tbb_peers, openmp_peers, boost_peers, cub_peers,
     python_peers;
 

@@ -17,45 +17,45 @@ using functions =
     std::tuple<compute::plus<T>, compute::multiplies<T>, compute::min<T>, compute::max<T>,
                compute::bit_and<T>, compute::bit_or<T>, compute::bit_xor<T>>;
 
-template <class Op, class In, class Out> static void run(const peer_job &job, cl_mem spare)
+template <class Op, class In, class Out> static void run(const peer_work &work, cl_mem spare)
 {
-    compute::command_queue queue(job.queue);
-    const pscan_args &args = *job.args;
+    compute::command_queue queue(work.queue);
+    const pscan_args &args = *work.args;
     compute::buffer input(args.input.buffer), output(args.output.buffer);
     auto first = compute::make_buffer_iterator<In>(input, args.input.offset),
-         last = first + job.count;
+         last = first + work.count;
     auto to = compute::make_buffer_iterator<Out>(output, args.output.offset);
     std::tuple_element_t<Op::code, functions<Out>> function;
-    if (job.problem->layout == PSCAN_BY_KEYS) {
+    if (work.problem->layout == PSCAN_BY_KEYS) {
         if constexpr (is_plain_sum<In, Out, Op>) {
             compute::buffer keys(args.segments.buffer), unique(spare);
             auto key = compute::make_buffer_iterator<cl_uint>(keys, args.segments.offset);
             compute::reduce_by_key(key, key + (last - first), first,
                                    compute::make_buffer_iterator<cl_uint>(unique), to, queue);
         }
-    } else if (job.problem->kind == PSCAN_INCLUSIVE) {
+    } else if (work.problem->kind == PSCAN_INCLUSIVE) {
         compute::inclusive_scan(first, last, to, function, queue);
-    } else if (job.problem->kind == PSCAN_EXCLUSIVE) {
+    } else if (work.problem->kind == PSCAN_EXCLUSIVE) {
         compute::exclusive_scan(first, last, to, Op::identity(), function, queue);
     } else {
         compute::reduce(first, last, to, function, queue);
     }
 }
 
-size_t boost_peers(const peer_job *job, peer_task *tasks)
+size_t boost_peers(const peer_work *work, peer_task *tasks)
 {
-    const pscan_problem &p = *job->problem;
+    const pscan_problem &p = *work->problem;
     task_list list{tasks, false, RESULT_IN_BUFFER};
     bool by_key = p.layout == PSCAN_BY_KEYS && p.kind == PSCAN_REDUCE;
     if (!is_forward_and_flat(p) && !by_key)
         return 0;
-    compute::buffer spare(compute::command_queue(job->queue).get_context(),
-                          by_key ? job->segment_bytes : 1);
+    compute::buffer spare(compute::command_queue(work->queue).get_context(),
+                          by_key ? work->segment_bytes : 1);
     with_types(p, [&](auto in, auto out, auto op) {
         list.add(
             "Boost.Compute",
-            [job, spare] { run<decltype(op), decltype(in), decltype(out)>(*job, spare.get()); },
-            [job] { clFinish(job->queue); });
+            [work, spare] { run<decltype(op), decltype(in), decltype(out)>(*work, spare.get()); },
+            [work] { clFinish(work->queue); });
     });
     return list.count;
 }

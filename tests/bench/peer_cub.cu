@@ -25,13 +25,13 @@ static memory upload(const void *host, size_t bytes)
     return owner;
 }
 
-// With no storage, this only sets `bytes`, and leaves it 0 for a job that CUB has no call for.
+// With no storage, this only sets `bytes`, and leaves it 0 for work that CUB has no call for.
 template <class Op, class In, class Out>
-static cudaError_t run(const peer_job &job, void *storage, size_t &bytes, const In *in, Out *out,
+static cudaError_t run(const peer_work &work, void *storage, size_t &bytes, const In *in, Out *out,
                        const void *segments, int64_t *written)
 {
-    const pscan_problem &p = *job.problem;
-    const int64_t count = job.count;
+    const pscan_problem &p = *work.problem;
+    const int64_t count = work.count;
     if (is_forward_and_flat(p) && p.kind == PSCAN_INCLUSIVE)
         return cub::DeviceScan::InclusiveScanInit(storage, bytes, in, out, Op(), Op::identity(),
                                                   count);
@@ -51,19 +51,20 @@ static cudaError_t run(const peer_job &job, void *storage, size_t &bytes, const 
                                                   thrust::make_discard_iterator(), in, out, written,
                                                   Op(), count);
         if (p.layout == PSCAN_BY_OFFSETS && p.kind == PSCAN_REDUCE)
-            return cub::DeviceSegmentedReduce::Sum(storage, bytes, in, out, job.segment_count,
+            return cub::DeviceSegmentedReduce::Sum(storage, bytes, in, out, work.segment_count,
                                                    words, words + 1);
     }
     return cudaSuccess;
 }
 
-template <class Op, class In, class Out> static void add_task(task_list &list, const peer_job &job)
+template <class Op, class In, class Out>
+static void add_task(task_list &list, const peer_work &work)
 {
-    memory in = upload(job.input, job.input_bytes), written = upload(nullptr, sizeof(int64_t));
-    memory out = job.input == job.output ? in : upload(nullptr, job.output_bytes);
-    memory segments = upload(job.segments, job.segment_bytes);
-    auto call = [=, &job](void *storage, size_t &bytes) {
-        check(run<Op>(job, storage, bytes, static_cast<const In *>(in.get()),
+    memory in = upload(work.input, work.input_bytes), written = upload(nullptr, sizeof(int64_t));
+    memory out = work.input == work.output ? in : upload(nullptr, work.output_bytes);
+    memory segments = upload(work.segments, work.segment_bytes);
+    auto call = [=, &work](void *storage, size_t &bytes) {
+        check(run<Op>(work, storage, bytes, static_cast<const In *>(in.get()),
                       static_cast<Out *>(out.get()), segments.get(),
                       static_cast<int64_t *>(written.get())));
     };
@@ -74,18 +75,18 @@ template <class Op, class In, class Out> static void add_task(task_list &list, c
     list.add(
         "CUB", [=, storage = upload(nullptr, bytes)]() mutable { call(storage.get(), bytes); },
         [] { check(cudaDeviceSynchronize()); },
-        [=, &job] {
-            check(cudaMemcpy(job.output, out.get(), job.output_bytes, cudaMemcpyDeviceToHost));
+        [=, &work] {
+            check(cudaMemcpy(work.output, out.get(), work.output_bytes, cudaMemcpyDeviceToHost));
         });
 }
 
-size_t cub_peers(const peer_job *job, peer_task *tasks)
+size_t cub_peers(const peer_work *work, peer_task *tasks)
 {
     task_list list{tasks};
     int devices = 0;
-    if (job->on_gpu && cudaGetDeviceCount(&devices) == cudaSuccess && devices)
-        with_types(*job->problem, [&](auto in, auto out, auto op) {
-            add_task<decltype(op), decltype(in), decltype(out)>(list, *job);
+    if (work->on_gpu && cudaGetDeviceCount(&devices) == cudaSuccess && devices)
+        with_types(*work->problem, [&](auto in, auto out, auto op) {
+            add_task<decltype(op), decltype(in), decltype(out)>(list, *work);
         });
     return list.count;
 }

@@ -45,10 +45,10 @@ DEFINE_OPERATOR(OR, |)
 DEFINE_OPERATOR(XOR, ^)
 
 template <class Op, class In, class Out>
-static void add_flat(task_list &list, const peer_job &job, const In *in, Out *out)
+static void add_flat(task_list &list, const peer_work &work, const In *in, Out *out)
 {
-    pscan_kind kind = job.problem->kind;
-    size_t count = job.count;
+    pscan_kind kind = work.problem->kind;
+    size_t count = work.count;
 #define ADD(CODE)                                                                                  \
     if constexpr (Op::code == PSCAN_##CODE) {                                                      \
         list.add("OpenMP simd", [=] { simd_##CODE<Op>(kind, in, count, out); });                   \
@@ -57,12 +57,12 @@ static void add_flat(task_list &list, const peer_job &job, const In *in, Out *ou
     ADD(SUM) ADD(PRODUCT) ADD(MIN) ADD(MAX) ADD(AND) ADD(OR) ADD(XOR)
 }
 
-template <class Op, class T> static void along_rows(const peer_job &job, const T *in, T *out)
+template <class Op, class T> static void along_rows(const peer_work &work, const T *in, T *out)
 {
-    pscan_kind kind = job.problem->kind;
-    size_t count = job.count, step = kind == PSCAN_REDUCE ? 1 : count;
+    pscan_kind kind = work.problem->kind;
+    size_t count = work.count, step = kind == PSCAN_REDUCE ? 1 : count;
 #pragma omp parallel for
-    for (size_t row = 0; row < job.outer; row++)
+    for (size_t row = 0; row < work.outer; row++)
         if (count < 32)
             std_run<Op>(kind, in + row * count, count, out + row * step);
         else
@@ -70,13 +70,13 @@ template <class Op, class T> static void along_rows(const peer_job &job, const T
 }
 
 // Inclusive sums, recurrences and reductions.
-template <class T> static void down_columns(const peer_job &job, const T *in, T *out)
+template <class T> static void down_columns(const peer_work &work, const T *in, T *out)
 {
-    const size_t strip = 4096, inner = job.inner, count = job.count;
-    const bool reduces = job.problem->kind == PSCAN_REDUCE;
-    auto gates = static_cast<const T *>(job.gates);
+    const size_t strip = 4096, inner = work.inner, count = work.count;
+    const bool reduces = work.problem->kind == PSCAN_REDUCE;
+    auto gates = static_cast<const T *>(work.gates);
 #pragma omp parallel for collapse(2)
-    for (size_t matrix = 0; matrix < job.outer; matrix++) {
+    for (size_t matrix = 0; matrix < work.outer; matrix++) {
         for (size_t left = 0; left < inner; left += strip) {
             size_t width = std::min(strip, inner - left), at = matrix * count * inner + left;
             T *to = out + (reduces ? matrix * inner + left : at);
@@ -92,40 +92,40 @@ template <class T> static void down_columns(const peer_job &job, const T *in, T 
     }
 }
 
-template <class Op, class T> static void by_offsets(const peer_job &job, const T *in, T *out)
+template <class Op, class T> static void by_offsets(const peer_work &work, const T *in, T *out)
 {
-    auto offsets = static_cast<const uint32_t *>(job.segments);
-    pscan_kind kind = job.problem->kind;
+    auto offsets = static_cast<const uint32_t *>(work.segments);
+    pscan_kind kind = work.problem->kind;
 #pragma omp parallel for schedule(dynamic, 1024)
-    for (size_t s = 0; s < job.segment_count; s++)
+    for (size_t s = 0; s < work.segment_count; s++)
         std_run<Op>(kind, in + offsets[s], offsets[s + 1] - offsets[s],
                     out + (kind == PSCAN_REDUCE ? s : offsets[s]));
 }
 
-size_t openmp_peers(const peer_job *job, peer_task *tasks)
+size_t openmp_peers(const peer_work *work, peer_task *tasks)
 {
-    const pscan_problem &p = *job->problem;
+    const pscan_problem &p = *work->problem;
     task_list list{tasks, true};
-    if (job->on_gpu || p.reverse)
+    if (work->on_gpu || p.reverse)
         return 0;
     if (p.op == PSCAN_RECURRENCE && p.layout == PSCAN_AXIS && p.input == PSCAN_F32)
-        list.add("OpenMP loops", [job] {
-            down_columns(*job, static_cast<const float *>(job->input),
-                         static_cast<float *>(job->output));
+        list.add("OpenMP loops", [work] {
+            down_columns(*work, static_cast<const float *>(work->input),
+                         static_cast<float *>(work->output));
         });
     with_types(p, [&](auto in, auto out, auto op) {
         using Op = decltype(op);
-        auto from = static_cast<const decltype(in) *>(job->input);
-        auto to = static_cast<decltype(out) *>(job->output);
+        auto from = static_cast<const decltype(in) *>(work->input);
+        auto to = static_cast<decltype(out) *>(work->output);
         if (is_forward_and_flat(p))
-            add_flat<Op>(list, *job, from, to);
+            add_flat<Op>(list, *work, from, to);
         if constexpr (is_plain_sum<decltype(in), decltype(out), Op>) {
-            if (p.layout == PSCAN_AXIS && job->inner == 1)
-                list.add("OpenMP loops", [=] { along_rows<Op>(*job, from, to); });
+            if (p.layout == PSCAN_AXIS && work->inner == 1)
+                list.add("OpenMP loops", [=] { along_rows<Op>(*work, from, to); });
             else if (p.layout == PSCAN_AXIS)
-                list.add("OpenMP loops", [=] { down_columns(*job, from, to); });
+                list.add("OpenMP loops", [=] { down_columns(*work, from, to); });
             else if (p.layout == PSCAN_BY_OFFSETS)
-                list.add("OpenMP loops", [=] { by_offsets<Op>(*job, from, to); });
+                list.add("OpenMP loops", [=] { by_offsets<Op>(*work, from, to); });
         }
     });
     return list.count;

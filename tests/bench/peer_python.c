@@ -43,20 +43,20 @@ static PyObject *view_of(const void *array, size_t bytes)
                                    PyBUF_WRITE);
 }
 
-size_t python_peers(const peer_job *job, peer_task *tasks)
+size_t python_peers(const peer_work *work, peer_task *tasks)
 {
     if (!Py_IsInitialized()) {
         Py_InitializeEx(0);
         PyRun_SimpleString(script);
     }
-    const pscan_problem *p = job->problem;
-    const pscan_args *args = job->args;
+    const pscan_problem *p = work->problem;
+    const pscan_args *args = work->args;
     PyObject *found = PyObject_CallMethod(
         PyImport_AddModule("__main__"), "tasks_for", "(sssssi)(nnn)(NNN)i(NNnNn)",
         kind_name(p->kind), op_name(p->op), type_name(p->input), type_name(p->output),
-        layout_name(p->layout), p->reverse, job->outer, job->count, job->inner,
-        view_of(job->input, job->input_bytes), view_of(job->output, job->output_bytes),
-        view_of(job->segments, job->segment_bytes), job->on_gpu, PyLong_FromVoidPtr(job->queue),
+        layout_name(p->layout), p->reverse, work->outer, work->count, work->inner,
+        view_of(work->input, work->input_bytes), view_of(work->output, work->output_bytes),
+        view_of(work->segments, work->segment_bytes), work->on_gpu, PyLong_FromVoidPtr(work->queue),
         PyLong_FromVoidPtr(args->input.buffer), args->input.offset,
         PyLong_FromVoidPtr(args->output.buffer), args->output.offset);
     if (!found) {

@@ -36,18 +36,18 @@ static void tbb_run(pscan_kind kind, const In *in, size_t count, Out *out)
     tbb::parallel_scan(range(0, count), Op::identity(), body, Op());
 }
 
-size_t tbb_peers(const peer_job *job, peer_task *tasks)
+size_t tbb_peers(const peer_work *work, peer_task *tasks)
 {
     task_list list{tasks, true};
-    if (job->on_gpu)
+    if (work->on_gpu)
         return 0;
-    add_std_tasks(list, "std parallel", *job, std::execution::par_unseq);
-    with_types(*job->problem, [&](auto in, auto out, auto op) {
-        if (is_forward_and_flat(*job->problem))
-            list.add("oneTBB", [job] {
-                tbb_run<decltype(op)>(job->problem->kind,
-                                      static_cast<const decltype(in) *>(job->input), job->count,
-                                      static_cast<decltype(out) *>(job->output));
+    add_std_tasks(list, "std parallel", *work, std::execution::par_unseq);
+    with_types(*work->problem, [&](auto in, auto out, auto op) {
+        if (is_forward_and_flat(*work->problem))
+            list.add("oneTBB", [work] {
+                tbb_run<decltype(op)>(work->problem->kind,
+                                      static_cast<const decltype(in) *>(work->input), work->count,
+                                      static_cast<decltype(out) *>(work->output));
             });
     });
     return list.count;

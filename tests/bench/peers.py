@@ -13,28 +13,28 @@ EXPRESSIONS = {"sum": "a + b", "product": "a * b", "min": "min(a, b)", "max": "m
                "and": "a & b", "or": "a | b", "xor": "a ^ b"}
 
 
-def numpy_task(job):
+def numpy_task(work):
     import numpy as np
 
-    x, y = job.x, job.y
-    ufunc = getattr(np, UFUNCS[job.op])
-    if job.kind == "select":
-        keep = np.frombuffer(job.segments, np.uint8) != 0
+    x, y = work.x, work.y
+    ufunc = getattr(np, UFUNCS[work.op])
+    if work.kind == "select":
+        keep = np.frombuffer(work.segments, np.uint8) != 0
         kept = y[: np.count_nonzero(keep)]
         return Task("NumPy", lambda: np.compress(keep, x.ravel(), out=kept))
-    if job.layout == "offsets" and job.kind == "reduce":
-        starts = np.frombuffer(job.segments, np.uint32).astype(np.intp)
+    if work.layout == "offsets" and work.kind == "reduce":
+        starts = np.frombuffer(work.segments, np.uint32).astype(np.intp)
         if np.all(starts[1:] > starts[:-1]):  # reduceat has no empty segments
             return Task("NumPy", lambda: ufunc.reduceat(x.ravel(), starts[:-1], out=y))
-    if job.layout not in ("flat", "axis"):
+    if work.layout not in ("flat", "axis"):
         return None
-    if job.kind == "reduce":
+    if work.kind == "reduce":
         y = y.reshape(x.shape[0], x.shape[2])
         return Task("NumPy", lambda: ufunc.reduce(x, 1, y.dtype, y))
     y = y.reshape(x.shape)
-    if job.reverse:
+    if work.reverse:
         x, y = x[:, ::-1], y[:, ::-1]
-    if job.kind == "inclusive":
+    if work.kind == "inclusive":
         return Task("NumPy", lambda: ufunc.accumulate(x, 1, y.dtype, y))
 
     def exclusive():
@@ -69,33 +69,33 @@ def pyopencl_kernel(context, kind, op, x_type, y_type):
                              output_statement=f"y[i] = {result};")
 
 
-def pyopencl_task(job):
+def pyopencl_task(work):
     import pyopencl as cl
     from pyopencl.array import Array
 
-    queue_handle, x_handle, x_offset, y_handle, y_offset = job.device
-    if job.layout != "flat" or job.kind == "select" or job.reverse or x_offset:
+    queue_handle, x_handle, x_offset, y_handle, y_offset = work.device
+    if work.layout != "flat" or work.kind == "select" or work.reverse or x_offset:
         return None
-    if job.y.itemsize < 4:  # its scans take no narrower type
+    if work.y.itemsize < 4:  # its scans take no narrower type
         return None
     queue = cl.CommandQueue.from_int_ptr(queue_handle)
-    kernel = pyopencl_kernel(queue.context, job.kind, job.op, job.x.dtype, job.y.dtype)
-    x = Array(queue, job.x.size, job.x.dtype, data=cl.Buffer.from_int_ptr(x_handle))
-    y = Array(queue, job.y.size, job.y.dtype, data=cl.Buffer.from_int_ptr(y_handle))
-    call = (lambda: kernel(x, out=y)) if job.kind == "reduce" else (lambda: kernel(x, y))
+    kernel = pyopencl_kernel(queue.context, work.kind, work.op, work.x.dtype, work.y.dtype)
+    x = Array(queue, work.x.size, work.x.dtype, data=cl.Buffer.from_int_ptr(x_handle))
+    y = Array(queue, work.y.size, work.y.dtype, data=cl.Buffer.from_int_ptr(y_handle))
+    call = (lambda: kernel(x, out=y)) if work.kind == "reduce" else (lambda: kernel(x, y))
     return Task("PyOpenCL", call, queue.finish, in_buffer=True)
 
 
-def torch_task(job):
+def torch_task(work):
     import torch
 
     functions = {("inclusive", "sum"): torch.cumsum, ("inclusive", "product"): torch.cumprod,
                  ("reduce", "sum"): torch.sum}
-    function = functions.get((job.kind, job.op))
-    if not function or job.layout not in ("flat", "axis") or job.reverse or not torch.cuda.is_available():
+    function = functions.get((work.kind, work.op))
+    if not function or work.layout not in ("flat", "axis") or work.reverse or not torch.cuda.is_available():
         return None
     # PyTorch has no arithmetic on wide unsigned types; the signed ones give the same bits.
-    x, y = (a.view(f"i{a.itemsize}") if a.dtype.kind == "u" and a.itemsize > 1 else a for a in (job.x, job.y))
+    x, y = (a.view(f"i{a.itemsize}") if a.dtype.kind == "u" and a.itemsize > 1 else a for a in (work.x, work.y))
     host = torch.from_numpy(y)
     source = torch.from_numpy(x).cuda()
     result = function(source, 1, dtype=host.dtype)
@@ -111,8 +111,8 @@ def tasks_for(problem, shape, arrays, on_gpu, device):
 
     np.seterr(all="ignore")
     x, y = (np.frombuffer(a, f"{t[0]}{int(t[1:]) // 8}") for a, t in zip(arrays, (x_type, y_type)))
-    job = SimpleNamespace(kind=kind, op=op, layout=layout, reverse=reverse, x=x.reshape(shape), y=y,
+    work = SimpleNamespace(kind=kind, op=op, layout=layout, reverse=reverse, x=x.reshape(shape), y=y,
                           segments=arrays[2], device=device)
     makers = {"torch": torch_task} if on_gpu else {"numpy": numpy_task, "pyopencl": pyopencl_task}
-    tasks = (make(job) for module, make in makers.items() if importlib.util.find_spec(module))
+    tasks = (make(work) for module, make in makers.items() if importlib.util.find_spec(module))
     return [task for task in tasks if task]

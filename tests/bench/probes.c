@@ -1,9 +1,9 @@
 /* Measurements that are not cases of the benchmark's table: probes NAME [DEVICE] */
 #include "runtime/host_queues.h"
 #include "runtime/opencl.h"
-#include "tuner/ceiling.h"
-#include "tuner/winner_list.h"
-#include "tuner/workload.h"
+#include "tuner/measure/ceiling.h"
+#include "tuner/measure/clock.h"
+#include "tuner/measure/plan_runner.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,18 +43,7 @@ cl_int __wrap_clBuildProgram(cl_program p, cl_uint n, const cl_device_id *device
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-typedef struct {
-    pscan_plan *plan;
-    workload *w;
-} caller;
-
-static pscan_status enqueue(void *data)
-{
-    const caller *c = data;
-    return pscan_enqueue(c->plan, queue, &c->w->args, 0, NULL, NULL);
-}
-
-static pscan_status make_call(caller *c, const char *wish, uint64_t count)
+static pscan_status make_call(plan_call *c, const char *wish, uint64_t count)
 {
     TRY(plan_create_pinned(ps, &sum, wish, &c->plan));
     if (c->w->problem)
@@ -80,9 +69,10 @@ static pscan_status start_up(void)
 static pscan_status host_time(void)
 {
     static workload w;
-    caller c = {.w = &w};
-    runner r = {.call = enqueue, .data = &c};
+    plan_call c = {.w = &w};
     TRY(make_call(&c, NULL, 4096));
+    runner r = plan_runner(&c);
+    r.wait = NULL;
     skips_launches = true;
     TRY(race(&r, 1, (race_rules){MAX_ROUNDS, MAX_ROUNDS, 0, false}));
     printf("pscan_enqueue of 4096 elements, all but the launch: %.2f us\n", r.microseconds);
@@ -102,28 +92,24 @@ static pscan_status algorithms(void)
                                          "algorithm=hierarchical"};
     static workload w;
     static ceiling copy;
-    caller callers[COUNT_OF(wishes)];
+    plan_call calls[COUNT_OF(wishes)];
     runner runners[COUNT_OF(wishes) + 1];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {
         bool wrong = false;
-        callers[count].w = &w;
-        TRY(make_call(&callers[count], wishes[i], ps->info.limits.is_gpu ? 1 << 28 : 1 << 24));
-        pscan_status status = workload_verify(&w, callers[count].plan, &wrong);
+        calls[count].w = &w;
+        TRY(make_call(&calls[count], wishes[i], ps->info.limits.is_gpu ? 1 << 28 : 1 << 24));
+        pscan_status status = workload_verify(&w, calls[count].plan, &wrong);
         if (wrong)
             return PSCAN_ERROR_BUILD;
-        runners[count] =
-            (runner){.call = enqueue, .data = &callers[count], .wait = finish_queue, .on = queue};
+        runners[count] = plan_runner(&calls[count]);
         count += !status;
     }
     TRY(ceiling_open(&copy, ps, queue));
-    ceiling_task task = ceiling_task_of(workload_traffic(&w), false);
-    task.from = w.args.input.buffer;
-    task.to = w.args.output.buffer;
-    TRY(ceiling_tune(&copy, task, &runners[count]));
+    TRY(ceiling_tune(&copy, ceiling_task_of(&w), &runners[count]));
     TRY(race(runners, count + 1, (race_rules){11, 11, 0, false}));
     for (size_t i = 0; i <= count; i++)
-        printf("%-46s %7.1f GB/s %5.2f of copy\n", i < count ? callers[i].plan->wish : "copy",
+        printf("%-46s %7.1f GB/s %5.2f of copy\n", i < count ? calls[i].plan->wish : "copy",
                gbps(workload_traffic(&w), runners[i].microseconds),
                runners[count].microseconds / runners[i].microseconds);
     return PSCAN_OK;

@@ -19,19 +19,19 @@ void std_run(pscan_kind kind, From first, size_t count, To out, Policy... policy
 }
 
 template <class... Policy>
-void add_std_tasks(task_list &list, const char *name, const peer_job &job, Policy... policy)
+void add_std_tasks(task_list &list, const char *name, const peer_work &work, Policy... policy)
 {
-    const pscan_problem &p = *job.problem;
+    const pscan_problem &p = *work.problem;
     with_types(p, [&](auto in, auto out, auto op) {
         using In = decltype(in);
         using Op = decltype(op);
-        auto from = static_cast<const In *>(job.input);
-        auto to = static_cast<decltype(out) *>(job.output);
-        size_t count = job.count;
+        auto from = static_cast<const In *>(work.input);
+        auto to = static_cast<decltype(out) *>(work.output);
+        size_t count = work.count;
         if (is_forward_and_flat(p))
             list.add(name, [=] { std_run<Op>(p.kind, from, count, to, policy...); });
         if constexpr (is_plain_sum<In, decltype(out), Op>) {
-            auto flags = static_cast<const uint8_t *>(job.segments);
+            auto flags = static_cast<const uint8_t *>(work.segments);
             if (p.kind == PSCAN_SELECT)
                 list.add(name, [=] {
                     std::copy_if(policy..., from, from + count, to,

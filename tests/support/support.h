@@ -3,8 +3,9 @@
 #define TESTS_SUPPORT_H
 
 #include "runtime/opencl.h"
-#include "tuner/numbers.h"
-#include "tuner/workload.h"
+#include "tuner/check/numbers.h"
+#include "tuner/check/random.h"
+#include "tuner/check/workload.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,282 @@
+#include "tuner/check/workload.h"
+
+#include "runtime/opencl.h"
+#include "tuner/check/numbers.h"
+#include "tuner/check/random.h"
+#include "tuner/check/reference.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GUARD_ELEMENTS = 67, GUARD_BYTE = 0xA5 };
+
+pscan_array *workload_argument(workload *w, array_role role)
+{
+    return (pscan_array *)array_in(&w->args, role);
+}
+
+static array_need need_of(const workload *w, array_role role)
+{
+    return array_need_of(w->problem, w->options.size, role);
+}
+
+/* The role that owns the buffer which `role` uses. */
+static array_role owner_of(const workload *w, array_role role)
+{
+    if (role == ARRAY_INPUT && w->options.in_place)
+        return ARRAY_OUTPUT;
+    return role == ARRAY_DEVICE_INIT && w->options.init == INIT_IS_TOTAL ? ARRAY_TOTAL : role;
+}
+
+static void *elements_in(const workload *w, array_role role, unsigned char *bytes)
+{
+    return bytes ? bytes + array_in(&w->args, role)->offset * w->arrays[role].element_bytes : NULL;
+}
+
+void *workload_initial(const workload *w, array_role role)
+{
+    role = owner_of(w, role);
+    return elements_in(w, role, w->arrays[role].initial);
+}
+
+void *workload_expected(const workload *w, array_role role)
+{
+    return elements_in(w, role, w->arrays[role].expected);
+}
+
+static bool is_wanted(const workload *w, array_role role)
+{
+    const workload_options *o = &w->options;
+    if (need_of(w, role).use == USE_NEVER)
+        return false;
+    switch (role) {
+    case ARRAY_DEVICE_INIT:
+        return o->init >= INIT_DEVICE;
+    case ARRAY_TOTAL:
+        return o->total || o->init == INIT_IS_TOTAL;
+    case ARRAY_DEVICE_COUNT:
+        return o->lower_count;
+    case ARRAY_OUTPUT_COUNT:
+        return o->output_count || problem_compacts(w->problem);
+    default:
+        return true;
+    }
+}
+
+static pscan_status allocate_array(workload *w, array_role role, uint64_t *random)
+{
+    array_need need = need_of(w, role);
+    workload_array *array = &w->arrays[role];
+    size_t offset = w->options.offsets ? 1 + random_below(random, 37) : 0;
+    workload_argument(w, role)->offset = offset;
+    array->element_bytes = type_bytes(w->problem, need.type);
+    /* An input ends where its buffer does, so that checkers see any read past it. */
+    size_t guard = need.written ? GUARD_ELEMENTS : !need.elements;
+    array->bytes = (offset + need.elements + guard) * array->element_bytes;
+    array->initial = malloc(array->bytes);
+    if (!array->initial)
+        return fail_no_memory();
+    memset(array->initial, GUARD_BYTE, array->bytes);
+    return PSCAN_OK;
+}
+
+static uint64_t make_segments(const workload *w, void *array)
+{
+    const workload_options *o = &w->options;
+    segment_pattern pattern = {o->lengths, o->segment_grid, o->offsets ? o->seed % 150 : 0};
+    return sample_segments(w->problem, pattern, array, o->size.count, o->seed);
+}
+
+static void fill_arrays(workload *w, uint64_t *random)
+{
+    static const array_role sampled[] = {ARRAY_INPUT, ARRAY_GATES, ARRAY_DEVICE_INIT};
+    const workload_options *o = &w->options;
+    for (size_t i = 0; i < COUNT_OF(sampled); i++)
+        if (is_wanted(w, sampled[i]))
+            sample_values(w->problem, sampled[i], workload_initial(w, sampled[i]),
+                          need_of(w, sampled[i]).elements,
+                          o->special_values && sampled[i] == ARRAY_INPUT, random);
+    if (is_wanted(w, ARRAY_SEGMENTS))
+        make_segments(w, workload_initial(w, ARRAY_SEGMENTS));
+    if (o->lower_count) {
+        uint64_t count = random_below(random, 8) ? random_below(random, o->size.count * 5 / 4) : 0;
+        memcpy(workload_initial(w, ARRAY_DEVICE_COUNT), &count, sizeof count);
+    }
+    if (o->init == INIT_HOST) {
+        sample_values(w->problem, ARRAY_DEVICE_INIT, w->init, 1, false, random);
+        w->args.init = w->init;
+    }
+}
+
+static void settle_options(workload *w)
+{
+    const pscan_problem *p = w->problem;
+    workload_options *o = &w->options;
+    o->in_place &=
+        p->kind <= PSCAN_EXCLUSIVE && type_bytes(p, p->input) == type_bytes(p, p->output);
+    if (p->kind == PSCAN_SELECT)
+        o->init = INIT_NONE;
+    if (p->layout == PSCAN_AXIS) {
+        w->args.outer = o->size.outer;
+        w->args.inner = o->size.inner;
+    } else {
+        o->size.outer = o->size.inner = 1;
+    }
+    o->size.segments = p->layout == PSCAN_BY_OFFSETS ? make_segments(w, NULL) : 0;
+    w->args.count = o->size.count;
+    w->args.segment_count = o->size.segments;
+}
+
+pscan_status workload_create(workload *w, const pscan_context *ps, cl_command_queue queue,
+                             const pscan_problem *problem, workload_options options)
+{
+    *w = (workload){.problem = problem, .queue = queue, .options = options};
+    uint64_t random = options.seed;
+    settle_options(w);
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (is_wanted(w, role) && owner_of(w, role) == role)
+            TRY(allocate_array(w, role, &random));
+    fill_arrays(w, &random);
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (w->arrays[role].initial)
+            TRY(opencl_buffer(ps->context, CL_MEM_COPY_HOST_PTR, w->arrays[role].bytes,
+                              w->arrays[role].initial, &workload_argument(w, role)->buffer));
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        *workload_argument(w, role) = *workload_argument(w, owner_of(w, role));
+    return PSCAN_OK;
+}
+
+void workload_free(workload *w)
+{
+    for (array_role role = 0; role < ARRAY_ROLES; role++) {
+        if (w->arrays[role].initial)
+            release_buffer(&workload_argument(w, role)->buffer);
+        free(w->arrays[role].initial);
+        free(w->arrays[role].expected);
+    }
+    *w = (workload){0};
+}
+
+static bool is_written(const workload *w, array_role role)
+{
+    return w->arrays[role].initial && need_of(w, role).written;
+}
+
+pscan_status workload_reset(workload *w)
+{
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (is_written(w, role))
+            TRY(OPENCL(clEnqueueWriteBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
+                       0, w->arrays[role].bytes, w->arrays[role].initial, 0, NULL, NULL));
+    return PSCAN_OK;
+}
+
+pscan_status workload_enqueue(const workload *w, pscan_plan *plan)
+{
+    return pscan_enqueue(plan, w->queue, &w->args, 0, NULL, NULL);
+}
+
+static pscan_status run(workload *w, pscan_plan *plan)
+{
+    TRY(workload_reset(w));
+    TRY(workload_enqueue(w, plan));
+    return OPENCL(clFinish, w->queue);
+}
+
+pscan_status workload_expect(workload *w, pscan_plan *oracle)
+{
+    if (w->has_expected)
+        return PSCAN_OK;
+    reference_call call = {w->problem, w->options.size, .init = w->args.init};
+    if (oracle)
+        TRY(run(w, oracle));
+    for (array_role role = 0; role < ARRAY_ROLES; role++) {
+        workload_array *array = &w->arrays[role];
+        call.arrays[role] = workload_initial(w, role);
+        if (!is_written(w, role))
+            continue;
+        free(array->expected);
+        array->expected = malloc(array->bytes);
+        if (!array->expected)
+            return fail_no_memory();
+        memcpy(array->expected, array->initial, array->bytes);
+        call.arrays[role] = workload_expected(w, role);
+        if (oracle)
+            TRY(OPENCL(clEnqueueReadBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
+                       0, array->bytes, array->expected, 0, NULL, NULL));
+    }
+    if (!oracle)
+        TRY(reference_run(&call));
+    w->has_expected = true;
+    return PSCAN_OK;
+}
+
+/* NaN payloads are not defined, nor is the sign of a zero in a free order. */
+static bool floats_agree(const workload *w, pscan_type type, const void *a, const void *b, size_t i)
+{
+    double x = number_read(a, type, i).real, y = number_read(b, type, i).real;
+    return (isnan(x) && isnan(y)) || (w->problem->reassociate && x == y);
+}
+
+static bool find_difference(const workload *w, array_role role, const unsigned char *got)
+{
+    const workload_array *array = &w->arrays[role];
+    array_need need = need_of(w, role);
+    size_t width = array->element_bytes;
+    if (memcmp(got, array->expected, array->bytes) == 0)
+        return false;
+    for (size_t i = 0; i < array->bytes / width; i++) {
+        if (memcmp(got + i * width, array->expected + i * width, width) == 0 ||
+            (type_is_float(need.type) && floats_agree(w, need.type, got, array->expected, i)))
+            continue;
+        uint64_t ours = 0, theirs = 0;
+        memcpy(&ours, got + i * width, width < 8 ? width : 8);
+        memcpy(&theirs, array->expected + i * width, width < 8 ? width : 8);
+        const workload_options *o = &w->options;
+        set_error_message("%s[%" PRId64 "] has the bits %#" PRIx64 ", not %#" PRIx64 " (%" PRIu64
+                          " x %" PRIu64 " x %" PRIu64 " elements%s%s)",
+                          need.name, (int64_t)(i - array_in(&w->args, role)->offset), ours, theirs,
+                          o->size.outer, o->size.count, o->size.inner,
+                          o->offsets ? ", with offsets" : "", o->in_place ? ", in place" : "");
+        return true;
+    }
+    return false;
+}
+
+pscan_status workload_compare(workload *w, bool *wrong)
+{
+    *wrong = false;
+    TRY(workload_expect(w, NULL));
+    for (array_role role = 0; role < ARRAY_ROLES && !*wrong; role++) {
+        if (!is_written(w, role))
+            continue;
+        cl_int code;
+        cl_mem buffer = workload_argument(w, role)->buffer;
+        void *got = clEnqueueMapBuffer(w->queue, buffer, CL_TRUE, CL_MAP_READ, 0,
+                                       w->arrays[role].bytes, 0, NULL, NULL, &code);
+        TRY(opencl_status(code, "clEnqueueMapBuffer"));
+        *wrong = find_difference(w, role, got);
+        TRY(OPENCL(clEnqueueUnmapMemObject, w->queue, buffer, got, 0, NULL, NULL));
+    }
+    return OPENCL(clFinish, w->queue);
+}
+
+pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong)
+{
+    TRY(run(w, plan));
+    return workload_compare(w, wrong);
+}
+
+uint64_t workload_traffic(const workload *w)
+{
+    uint64_t bytes = 0;
+    for (array_role role = 0; role <= ARRAY_GATES; role++) {
+        array_need need = need_of(w, role);
+        if (role == ARRAY_OUTPUT && problem_compacts(w->problem) && w->has_expected)
+            memcpy(&need.elements, workload_expected(w, ARRAY_OUTPUT_COUNT), sizeof need.elements);
+        if (need.use != USE_NEVER)
+            bytes += need.elements * type_bytes(w->problem, need.type);
+    }
+    return bytes;
+}

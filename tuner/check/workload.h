@@ -1,0 +1,65 @@
+/* One call with seeded data on the device, and the check of what a plan makes of it. */
+#ifndef TUNER_CHECK_WORKLOAD_H
+#define TUNER_CHECK_WORKLOAD_H
+
+#include "runtime/plan.h"
+#include "tuner/check/sample_data.h"
+
+typedef enum { INIT_NONE, INIT_HOST, INIT_DEVICE, INIT_IS_TOTAL } init_kind;
+
+/* What a problem cannot take (in place with widening, say) is left out. */
+typedef struct {
+    dimensions size; /* segments follow from `lengths` */
+    uint64_t seed;
+    segment_lengths lengths;
+    init_kind init;
+    bool offsets; /* arrays start at odd elements, and segment offsets leave margins */
+    bool in_place, total, output_count, lower_count, special_values;
+    uint64_t segment_grid; /* see segment_pattern */
+} workload_options;
+
+typedef struct {
+    size_t element_bytes, bytes; /* bytes is the whole buffer's, guards included */
+    unsigned char *initial, *expected;
+} workload_array;
+
+typedef struct {
+    const pscan_problem *problem;
+    cl_command_queue queue;
+    workload_options options;
+    pscan_args args;
+    workload_array arrays[ARRAY_ROLES];
+    _Alignas(MAX_VALUE_BYTES) unsigned char init[MAX_VALUE_BYTES];
+    bool has_expected;
+} workload;
+
+/* The workload must stay where it is. Call workload_free whatever the outcome. */
+pscan_status workload_create(workload *w, const pscan_context *ps, cl_command_queue queue,
+                             const pscan_problem *problem, workload_options options);
+void workload_free(workload *w);
+
+pscan_array *workload_argument(workload *w, array_role role);
+
+/* The host's copy of an array's elements, before the call or as expected after it. */
+void *workload_initial(const workload *w, array_role role);
+void *workload_expected(const workload *w, array_role role);
+
+/* Computes what is expected: by the host reference, or by `oracle` where that is not NULL. */
+pscan_status workload_expect(workload *w, pscan_plan *oracle);
+
+/* Puts the initial contents back into the buffers that a call writes. */
+pscan_status workload_reset(workload *w);
+
+pscan_status workload_enqueue(const workload *w, pscan_plan *plan);
+
+/* Compares every written buffer, guards included, with what is expected. A difference sets *wrong
+ * and the error message. */
+pscan_status workload_compare(workload *w, bool *wrong);
+
+/* Reset, run and compare. */
+pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong);
+
+/* The bytes that the call must read and write. Needs workload_expect if the problem compacts. */
+uint64_t workload_traffic(const workload *w);
+
+#endif
