@@ -94,17 +94,17 @@ static void overlaps(void **state)
 static void aliases_are_seen_through(void **state)
 {
     static _Alignas(128) int32_t host[LENGTH];
-    cl_mem part = clCreateSubBuffer(to, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                    &(cl_buffer_region){2048, 2048}, NULL);
+    cl_mem inside = clCreateSubBuffer(to, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                      &(cl_buffer_region){2048, 2048}, NULL);
     cl_mem whole = NULL, half = NULL, odd = NULL;
-    REFUSES(SUM, "overlaps", .count = 100, .input = {to, 500}, .output = {part, 0});
+    REFUSES(SUM, "overlaps", .count = 100, .input = {to, 500}, .output = {inside, 0});
     assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, BYTES, host, &whole));
     assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, BYTES / 2, host + 512, &half));
     assert_ok(opencl_buffer(ps->context, CL_MEM_USE_HOST_PTR, 64, (char *)host + 1, &odd));
     REFUSES(SUM, "overlaps", .count = 100, .input = {whole, 500}, .output = {half, 0});
     REFUSES(SUM, "args.input: its host memory is not aligned", .count = 1, .input = {odd, 0},
             .output = {to, 0});
-    cl_mem *all[] = {&part, &whole, &half, &odd};
+    cl_mem *all[] = {&inside, &whole, &half, &odd};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         release_buffer(all[i]);
 }

@@ -127,8 +127,9 @@ static void every_layout_emits_for_every_target(void **state)
     for (size_t t = 0; t < TARGET_COUNT; t++) {
         for (size_t i = 0; i < COUNT_OF(flat); i++)
             assert_true(check_space(flat[i], target_names[t], SHAPE_FLAT, 199));
-        for (shape which = SHAPE_TINY; which < SHAPE_COUNT; which++)
-            assert_true(check_space("exclusive:sum:f32:axis", target_names[t], which, 199));
+        for (shape which = 0; which < SHAPE_COUNT; which++)
+            if (which != SHAPE_FLAT)
+                assert_true(check_space("exclusive:sum:f32:axis", target_names[t], which, 199));
     }
 }
 

@@ -82,18 +82,18 @@ static void mutate(const char *valid, char text[TEXT_BYTES], uint64_t *random)
     static const char telling[] = ":=,;*()$@%[]\"\\\n -09";
     size_t length = (size_t)snprintf(text, TEXT_BYTES, "%s", valid);
     for (uint64_t edits = random_below(random, 4); edits-- && length;) {
-        size_t at = random_below(random, length), span = random_below(random, length - at) + 1;
+        size_t at = random_below(random, length), stretch = random_below(random, length - at) + 1;
         uint64_t kind = random_below(random, 4);
         if (kind == 0) {
             text[at] = (char)(1 + random_below(random, 255));
         } else if (kind == 1) {
             text[at] = telling[random_below(random, sizeof telling - 1)];
         } else if (kind == 2) {
-            memmove(text + at, text + at + span, length - at - span + 1);
-            length -= span;
-        } else if (length + span < TEXT_BYTES) {
-            memmove(text + at + span, text + at, length - at + 1);
-            length += span;
+            memmove(text + at, text + at + stretch, length - at - stretch + 1);
+            length -= stretch;
+        } else if (length + stretch < TEXT_BYTES) {
+            memmove(text + at + stretch, text + at, length - at + 1);
+            length += stretch;
         }
     }
 }

@@ -123,7 +123,7 @@ static bool same_form(const char *a, const char *b)
     return *a == *b;
 }
 
-/* Deep levels are within reach only with small pieces, so each form's smallest stands for it. */
+/* Deep levels are within reach only with small parts, so each form's smallest stands for it. */
 static void check_each_forms_levels(survey *s, const subject *of)
 {
     const char *smallest[64] = {0};
@@ -134,7 +134,7 @@ static void check_each_forms_levels(survey *s, const subject *of)
         while (form < forms && !same_form(smallest[form], variant))
             form++;
         assert_in_range(form, 0, COUNT_OF(smallest) - 1);
-        if (form == forms || largest_piece(variant) < largest_piece(smallest[form]))
+        if (form == forms || largest_part(variant) < largest_part(smallest[form]))
             smallest[form] = variant;
         forms = MAX(forms, form + 1);
     }

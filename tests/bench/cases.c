@@ -147,7 +147,8 @@ workload_options case_options(const bench_case *c, const pscan_problem *problem,
     uint64_t elements = c->log_count ? UINT64_C(1) << c->log_count
                                      : large_bytes / type_bytes(problem, problem->input);
     elements += random_below(&random, elements / 4);
-    dimensions size = {problem->layout == PSCAN_AXIS ? c->outer : 1, c->count, c->inner, 0};
+    dimensions size = {layout_table[problem->layout].has_axis ? c->outer : 1, c->count, c->inner,
+                       0};
     uint64_t given = MAX(size.outer, 1) * MAX(size.count, 1) * MAX(size.inner, 1);
     *(!size.outer   ? &size.outer
       : !size.count ? &size.count
@@ -158,21 +159,29 @@ workload_options case_options(const bench_case *c, const pscan_problem *problem,
 
 void case_label(const bench_case *c, const workload_options *options, char *label, size_t size)
 {
-    static const char *const lengths[] = {" short", " tiny", " long", " skewed", " giant"};
-    static const char *const kept[] = {" 50% kept", " 95% kept", " 1% kept", " 20% kept",
-                                       " none kept"};
+    static const char *const lengths[] = {[LENGTHS_SHORT] = " short",
+                                          [LENGTHS_TINY] = " tiny",
+                                          [LENGTHS_LONG] = " long",
+                                          [LENGTHS_SKEWED] = " skewed",
+                                          [LENGTHS_GIANT] = " giant"};
+    static const char *const kept[] = {[LENGTHS_SHORT] = " 50% kept",
+                                       [LENGTHS_TINY] = " 95% kept",
+                                       [LENGTHS_LONG] = " 1% kept",
+                                       [LENGTHS_SKEWED] = " 20% kept",
+                                       [LENGTHS_GIANT] = " none kept"};
     pscan_problem p;
     char sizes[80];
     problem_parse_words(c->problem, &p);
     dimensions d = options->size;
-    if (p.layout == PSCAN_AXIS)
+    if (layout_table[p.layout].has_axis)
         snprintf(sizes, sizeof sizes, "%" PRIu64 "x%" PRIu64 "x%" PRIu64, d.outer, d.count,
                  d.inner);
     else
         snprintf(sizes, sizeof sizes, "%" PRIu64, d.count);
     snprintf(label, size, "%s %s%s%s%s%s", c->problem, sizes,
-             !problem_reads_segments(&p) ? ""
-                                         : (p.kind == PSCAN_SELECT ? kept : lengths)[c->lengths],
+             !problem_reads_segments(&p)
+                 ? ""
+                 : (kind_table[p.kind].selects ? kept : lengths)[c->lengths],
              c->offsets ? " unaligned" : "", c->in_place ? " in place" : "",
              c->single_calls ? " single" : "");
 }

@@ -112,7 +112,7 @@ static void gather_peers(setting *s)
 
 static bool takes_host_arrays(const pscan_problem *p)
 {
-    return p->layout == PSCAN_FLAT && p->kind != PSCAN_SELECT && p->op != PSCAN_RECURRENCE;
+    return p->layout == PSCAN_FLAT && !kind_table[p->kind].selects && !op_table[p->op].reads_gates;
 }
 
 static pscan_status check_pscan(bench *b, setting *s)

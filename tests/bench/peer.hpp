@@ -31,8 +31,10 @@ template <pscan_op Op, class T> struct operation {
             return a & b;
         else if constexpr (Op == PSCAN_OR)
             return a | b;
-        else
+        else {
+            static_assert(Op == PSCAN_XOR, "the peers have no such operator");
             return a ^ b;
+        }
     }
 
     static T identity()
@@ -80,7 +82,8 @@ constexpr bool is_plain_sum = Op::code == PSCAN_SUM && sizeof(In) == 4 && sizeof
 
 inline bool is_forward_and_flat(const pscan_problem &p)
 {
-    return p.layout == PSCAN_FLAT && p.kind != PSCAN_SELECT && !p.reverse;
+    return p.layout == PSCAN_FLAT && !p.reverse &&
+           (p.kind == PSCAN_INCLUSIVE || p.kind == PSCAN_EXCLUSIVE || p.kind == PSCAN_REDUCE);
 }
 
 struct task_list {

@@ -7,15 +7,25 @@
 #include <boost/compute/algorithm/reduce_by_key.hpp>
 #include <boost/compute/functional.hpp>
 
-#include <tuple>
-
 namespace compute = boost::compute;
 
-// In the order of pscan_op.
-template <class T>
-using functions =
-    std::tuple<compute::plus<T>, compute::multiplies<T>, compute::min<T>, compute::max<T>,
-               compute::bit_and<T>, compute::bit_or<T>, compute::bit_xor<T>>;
+template <pscan_op Op, class T> static auto function_of()
+{
+    if constexpr (Op == PSCAN_SUM)
+        return compute::plus<T>();
+    else if constexpr (Op == PSCAN_PRODUCT)
+        return compute::multiplies<T>();
+    else if constexpr (Op == PSCAN_MIN)
+        return compute::min<T>();
+    else if constexpr (Op == PSCAN_MAX)
+        return compute::max<T>();
+    else if constexpr (Op == PSCAN_AND)
+        return compute::bit_and<T>();
+    else if constexpr (Op == PSCAN_OR)
+        return compute::bit_or<T>();
+    else if constexpr (Op == PSCAN_XOR)
+        return compute::bit_xor<T>();
+}
 
 template <class Op, class In, class Out> static void run(const peer_work &work, cl_mem spare)
 {
@@ -25,7 +35,7 @@ template <class Op, class In, class Out> static void run(const peer_work &work, 
     auto first = compute::make_buffer_iterator<In>(input, args.input.offset),
          last = first + work.count;
     auto to = compute::make_buffer_iterator<Out>(output, args.output.offset);
-    std::tuple_element_t<Op::code, functions<Out>> function;
+    auto function = function_of<Op::code, Out>();
     if (work.problem->layout == PSCAN_BY_KEYS) {
         if constexpr (is_plain_sum<In, Out, Op>) {
             compute::buffer keys(args.segments.buffer), unique(spare);

@@ -43,6 +43,13 @@ static PyObject *view_of(const void *array, size_t bytes)
                                    PyBUF_WRITE);
 }
 
+/* NumPy's spelling of a type. */
+static PyObject *dtype_of(pscan_type type)
+{
+    int family = type_is_float(type) ? 'f' : type_is_signed(type) ? 'i' : 'u';
+    return PyUnicode_FromFormat("%c%u", family, type_table[type].bytes);
+}
+
 size_t python_peers(const peer_work *work, peer_task *tasks)
 {
     if (!Py_IsInitialized()) {
@@ -52,8 +59,8 @@ size_t python_peers(const peer_work *work, peer_task *tasks)
     const pscan_problem *p = work->problem;
     const pscan_args *args = work->args;
     PyObject *found = PyObject_CallMethod(
-        PyImport_AddModule("__main__"), "tasks_for", "(sssssi)(nnn)(NNN)i(NNnNn)",
-        kind_name(p->kind), op_name(p->op), type_name(p->input), type_name(p->output),
+        PyImport_AddModule("__main__"), "tasks_for", "(ssNNsi)(nnn)(NNN)i(NNnNn)",
+        kind_name(p->kind), op_name(p->op), dtype_of(p->input), dtype_of(p->output),
         layout_name(p->layout), p->reverse, work->outer, work->count, work->inner,
         view_of(work->input, work->input_bytes), view_of(work->output, work->output_bytes),
         view_of(work->segments, work->segment_bytes), work->on_gpu, PyLong_FromVoidPtr(work->queue),

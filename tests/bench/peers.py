@@ -110,7 +110,7 @@ def tasks_for(problem, shape, arrays, on_gpu, device):
     import numpy as np
 
     np.seterr(all="ignore")
-    x, y = (np.frombuffer(a, f"{t[0]}{int(t[1:]) // 8}") for a, t in zip(arrays, (x_type, y_type)))
+    x, y = (np.frombuffer(a, t) for a, t in zip(arrays, (x_type, y_type)))
     work = SimpleNamespace(kind=kind, op=op, layout=layout, reverse=reverse, x=x.reshape(shape), y=y,
                           segments=arrays[2], device=device)
     makers = {"torch": torch_task} if on_gpu else {"numpy": numpy_task, "pyopencl": pyopencl_task}

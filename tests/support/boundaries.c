@@ -60,7 +60,7 @@ static sizes units_of(const char *variant)
     return units;
 }
 
-uint64_t largest_piece(const char *variant)
+uint64_t largest_part(const char *variant)
 {
     sizes units = units_of(variant);
     return units.items[units.count - 1];
@@ -149,7 +149,7 @@ static void sweep_segment_ends(sweep *s)
 
 unsigned check_boundaries(pscan_plan *plan, const char *variant, shape which, uint64_t *random)
 {
-    uint64_t reach = MAX(3 * largest_piece(variant), LEAST_REACH) + 1;
+    uint64_t reach = MAX(3 * largest_part(variant), LEAST_REACH) + 1;
     sweep s = {plan, random, MIN(reach, setting("TEST_LIMIT", UINT32_MAX)),
                .units = units_of(variant)};
     /* Short rows and narrow matrices have code for each length. */
@@ -173,16 +173,16 @@ unsigned check_boundaries(pscan_plan *plan, const char *variant, shape which, ui
 unsigned check_levels(pscan_plan *plan, const char *variant, uint64_t *random)
 {
     /* Totals are combined by twos, sixteens or thirty-twos, or by whole tiles. */
-    static const uint64_t pieces[] = {4, 5, 16, 17, 32, 33, 64, 65, 256, 257, 1024, 1025};
+    static const uint64_t parts[] = {4, 5, 16, 17, 32, 33, 64, 65, 256, 257, 1024, 1025};
     sweep s = {plan, random, .reach = setting("TEST_LIMIT", 1 << 24)};
     uint64_t tile = tile_of(variant);
-    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
-        add_around(&s.edges, pieces[i] * tile);
-        add_around(&s.edges, pieces[i] * largest_piece(variant));
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        add_around(&s.edges, parts[i] * tile);
+        add_around(&s.edges, parts[i] * largest_part(variant));
     }
     add_around(&s.edges, tile * tile);
     add_around(&s.edges, tile * (tile + 1));
-    add(&s.edges, (1 << 21) + 1); /* past the pieces that no setting names */
+    add(&s.edges, (1 << 21) + 1); /* past the parts that no setting names */
 
     size_t within = count_up_to(&s.edges, s.reach);
     if (within < s.edges.count)

@@ -43,16 +43,16 @@ int close_device(void **state);
             fail_msg("%s: %s", #call, pscan_error_message());                                      \
     } while (0)
 
-#define assert_contains(text, part)                                                                \
+#define assert_contains(text, excerpt)                                                             \
     do {                                                                                           \
-        if (!strstr(text, part))                                                                   \
-            fail_msg("'%s' is not in '%s'", part, text);                                           \
+        if (!strstr(text, excerpt))                                                                \
+            fail_msg("'%s' is not in '%s'", excerpt, text);                                        \
     } while (0)
 
-#define assert_refused(call, status, part)                                                         \
+#define assert_refused(call, status, excerpt)                                                      \
     do {                                                                                           \
         assert_int_equal(call, status);                                                            \
-        assert_contains(pscan_error_message(), part);                                              \
+        assert_contains(pscan_error_message(), excerpt);                                           \
     } while (0)
 
 /* An integer from the environment. */

@@ -1,6 +1,39 @@
 #include "tuner/check/numbers.h"
 
+#include "gen/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+pscan_status number_check_type(pscan_type type)
+{
+    switch (type) {
+    case PSCAN_I8:
+    case PSCAN_U8:
+    case PSCAN_I16:
+    case PSCAN_U16:
+    case PSCAN_I32:
+    case PSCAN_U32:
+    case PSCAN_I64:
+    case PSCAN_U64:
+    case PSCAN_F16:
+    case PSCAN_F32:
+    case PSCAN_F64:
+        return PSCAN_OK;
+    case PSCAN_TYPE_DEFAULT:
+    case PSCAN_CUSTOM_TYPE:
+        break;
+    }
+    return fail(PSCAN_ERROR_UNSUPPORTED, "the host has no arithmetic for the type %s",
+                type_name(type));
+}
+
+void number_refuse_type(pscan_type type)
+{
+    fprintf(stderr, "pscan: the host cannot hold a number of type %s\n", type_name(type));
+    abort();
+}
 
 static double power_of_two(int exponent)
 {
@@ -34,7 +67,7 @@ uint16_t double_to_half(double x)
 number saturate(double x, pscan_type to)
 {
     bool is_signed = type_is_signed(to);
-    int bits = (8 << (to - PSCAN_I8) / 2) - is_signed;
+    int bits = 8 * (int)type_table[to].bytes - is_signed;
     uint64_t highest = UINT64_MAX >> (64 - bits);
     if (isnan(x))
         return integer_number(0);

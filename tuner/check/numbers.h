@@ -13,6 +13,11 @@ typedef union {
     double real;
 } number;
 
+/* Fails for a type that the functions below cannot take; they would abort on it. Their switches
+ * name every type, so that the compiler points at each when one is added. */
+pscan_status number_check_type(pscan_type type);
+_Noreturn void number_refuse_type(pscan_type type);
+
 double half_to_double(uint16_t bits);
 uint16_t double_to_half(double x);
 
@@ -44,48 +49,87 @@ static inline number number_read(const void *array, pscan_type type, size_t i)
         return integer_number((uint64_t)((const int32_t *)array)[i]);
     case PSCAN_U32:
         return integer_number(((const uint32_t *)array)[i]);
+    case PSCAN_I64:
+    case PSCAN_U64:
+        return integer_number(((const uint64_t *)array)[i]);
     case PSCAN_F16:
         return real_number(half_to_double(((const uint16_t *)array)[i]));
     case PSCAN_F32:
         return real_number(((const float *)array)[i]);
     case PSCAN_F64:
         return real_number(((const double *)array)[i]);
-    default:
-        return integer_number(((const uint64_t *)array)[i]);
+    case PSCAN_TYPE_DEFAULT:
+    case PSCAN_CUSTOM_TYPE:
+        break;
     }
+    number_refuse_type(type);
 }
 
 /* Wraps or rounds x, which is of the same family as the type. */
 static inline void number_write(void *array, pscan_type type, size_t i, number x)
 {
-    if (type <= PSCAN_U8)
+    switch (type) {
+    case PSCAN_I8:
+    case PSCAN_U8:
         ((uint8_t *)array)[i] = (uint8_t)x.integer;
-    else if (type <= PSCAN_U16)
+        return;
+    case PSCAN_I16:
+    case PSCAN_U16:
         ((uint16_t *)array)[i] = (uint16_t)x.integer;
-    else if (type <= PSCAN_U32)
+        return;
+    case PSCAN_I32:
+    case PSCAN_U32:
         ((uint32_t *)array)[i] = (uint32_t)x.integer;
-    else if (type <= PSCAN_U64)
+        return;
+    case PSCAN_I64:
+    case PSCAN_U64:
         ((uint64_t *)array)[i] = x.integer;
-    else if (type == PSCAN_F16)
+        return;
+    case PSCAN_F16:
         ((uint16_t *)array)[i] = double_to_half(x.real);
-    else if (type == PSCAN_F32)
+        return;
+    case PSCAN_F32:
         ((float *)array)[i] = (float)x.real;
-    else
+        return;
+    case PSCAN_F64:
         ((double *)array)[i] = x.real;
+        return;
+    case PSCAN_TYPE_DEFAULT:
+    case PSCAN_CUSTOM_TYPE:
+        break;
+    }
+    number_refuse_type(type);
 }
 
 /* What x becomes when it is stored as this type. */
 static inline number number_fit(number x, pscan_type type)
 {
-    if (type <= PSCAN_U32) {
-        int spare = 64 - (8 << (type - PSCAN_I8) / 2);
-        uint64_t high = x.integer << spare;
-        return integer_number(type_is_signed(type) ? (uint64_t)((int64_t)high >> spare)
-                                                   : high >> spare);
-    }
-    if (type == PSCAN_F16)
+    switch (type) {
+    case PSCAN_I8:
+        return integer_number((uint64_t)(int8_t)x.integer);
+    case PSCAN_U8:
+        return integer_number((uint8_t)x.integer);
+    case PSCAN_I16:
+        return integer_number((uint64_t)(int16_t)x.integer);
+    case PSCAN_U16:
+        return integer_number((uint16_t)x.integer);
+    case PSCAN_I32:
+        return integer_number((uint64_t)(int32_t)x.integer);
+    case PSCAN_U32:
+        return integer_number((uint32_t)x.integer);
+    case PSCAN_F16:
         return real_number(half_to_double(double_to_half(x.real)));
-    return type == PSCAN_F32 ? real_number((float)x.real) : x;
+    case PSCAN_F32:
+        return real_number((float)x.real);
+    case PSCAN_I64:
+    case PSCAN_U64:
+    case PSCAN_F64:
+        return x;
+    case PSCAN_TYPE_DEFAULT:
+    case PSCAN_CUSTOM_TYPE:
+        break;
+    }
+    number_refuse_type(type);
 }
 
 static inline number number_convert(number x, pscan_type from, pscan_type to)

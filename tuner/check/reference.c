@@ -7,10 +7,19 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Each switch here names every value of its enum, so that the compiler points at it when one is
+ * added, and nothing new is taken for something old. */
+static pscan_status undefined(const char *what, unsigned value)
+{
+    return fail(PSCAN_ERROR_UNSUPPORTED, "the host reference does not define %s %u", what,
+                value);
+}
+
 /* One line, in visiting order. Values are (head, gate, data); gates and heads may be absent. */
 typedef struct {
     pscan_op op;
     pscan_type type;
+    number identity;
     number *data, *gates;
     unsigned char *heads;
 } line;
@@ -61,21 +70,40 @@ static inline number follow(const line *l, number first, size_t i)
         return integer_number(first.integer ^ second.integer);
     case PSCAN_RECURRENCE:
         return add(l, multiply(l, l->gates[i], first), second);
-    default:
+    case PSCAN_MIN:
+    case PSCAN_MAX:
         return extreme(l, first, second);
+    case PSCAN_CUSTOM_OP:
+        break;
     }
+    abort(); /* find_identity refuses it first */
 }
 
-static number identity(const line *l)
+static pscan_status find_identity(pscan_op op, pscan_type type, number *identity)
 {
-    bool real = type_is_float(l->type);
-    if (l->op == PSCAN_MIN || l->op == PSCAN_MAX) {
-        double beyond = l->op == PSCAN_MIN ? INFINITY : -INFINITY;
-        return real ? real_number(beyond) : saturate(beyond, l->type);
+    bool real = type_is_float(type);
+    double beyond = op == PSCAN_MIN ? INFINITY : -INFINITY;
+    *identity = real ? real_number(0) : integer_number(0);
+    switch (op) {
+    case PSCAN_SUM:
+    case PSCAN_OR:
+    case PSCAN_XOR:
+    case PSCAN_RECURRENCE:
+        return PSCAN_OK;
+    case PSCAN_PRODUCT:
+        *identity = real ? real_number(1) : integer_number(1);
+        return PSCAN_OK;
+    case PSCAN_MIN:
+    case PSCAN_MAX:
+        *identity = real ? real_number(beyond) : saturate(beyond, type);
+        return PSCAN_OK;
+    case PSCAN_AND:
+        *identity = number_fit(integer_number(UINT64_MAX), type);
+        return PSCAN_OK;
+    case PSCAN_CUSTOM_OP:
+        break;
     }
-    if (l->op == PSCAN_PRODUCT)
-        return real ? real_number(1) : integer_number(1);
-    return l->op == PSCAN_AND ? number_fit(integer_number(UINT64_MAX), l->type) : integer_number(0);
+    return undefined("operator", op);
 }
 
 /* y[i] = combine(y[left], y[i]) for i in (left, end). */
@@ -120,166 +148,194 @@ typedef struct {
     line values;
     size_t count, origin, stride; /* element i of the line is at origin + i * stride */
     uint64_t outputs;
-} job;
+} evaluation;
 
-static inline size_t position_of(const job *j, size_t i)
+static inline size_t position_of(const evaluation *e, size_t i)
 {
-    return j->call->problem->reverse ? j->count - 1 - i : i;
+    return e->call->problem->reverse ? e->count - 1 - i : i;
 }
 
-static inline number element(const job *j, array_role role, size_t i)
+static inline number element(const evaluation *e, array_role role, size_t i)
 {
-    const pscan_problem *p = j->call->problem;
-    number x = number_read(j->call->arrays[role], p->input, j->origin + i * j->stride);
+    const pscan_problem *p = e->call->problem;
+    number x = number_read(e->call->arrays[role], p->input, e->origin + i * e->stride);
     return number_convert(x, p->input, p->accumulator);
 }
 
-static inline void write_output(job *j, size_t index, number x)
+static inline void write_output(evaluation *e, size_t index, number x)
 {
-    const pscan_problem *p = j->call->problem;
-    if (j->call->arrays[ARRAY_OUTPUT])
-        number_write(j->call->arrays[ARRAY_OUTPUT], p->output, index,
+    const pscan_problem *p = e->call->problem;
+    if (e->call->arrays[ARRAY_OUTPUT])
+        number_write(e->call->arrays[ARRAY_OUTPUT], p->output, index,
                      number_convert(x, p->accumulator, p->output));
 }
 
-/* Writes the results of elements [begin, end), which start afresh from seed number `seed`. */
-static number finish_run(job *j, size_t begin, size_t end, size_t seed)
+/* Writes the results of elements [begin, end), which start afresh from init number `which`. */
+static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
 {
-    const reference_call *call = j->call;
+    const reference_call *call = e->call;
     const pscan_problem *p = call->problem;
-    const void *seeds = call->init ? call->init : call->arrays[ARRAY_DEVICE_INIT];
+    const void *inits = call->init ? call->init : call->arrays[ARRAY_DEVICE_INIT];
     number start =
-        seeds ? number_read(seeds, p->accumulator, call->init ? 0 : seed) : identity(&j->values);
+        inits ? number_read(inits, p->accumulator, call->init ? 0 : which) : e->values.identity;
     number result = start;
     for (size_t k = 0; k < end - begin; k++) {
-        size_t i = p->reverse ? end - 1 - k : begin + k, position = position_of(j, i);
+        size_t i = p->reverse ? end - 1 - k : begin + k, position = position_of(e, i);
         number previous = result;
-        result = seeds ? follow(&j->values, start, position) : j->values.data[position];
-        if (p->kind != PSCAN_REDUCE)
-            write_output(j, j->origin + i * j->stride,
+        result = inits ? follow(&e->values, start, position) : e->values.data[position];
+        if (problem_scans(p))
+            write_output(e, e->origin + i * e->stride,
                          p->kind == PSCAN_EXCLUSIVE ? previous : result);
     }
     if (p->kind == PSCAN_REDUCE && (end > begin || !problem_compacts(p)))
-        write_output(j, j->outputs++, result);
+        write_output(e, e->outputs++, result);
     return result;
 }
 
-static void write_total(const job *j, size_t index, number x)
+static void write_total(const evaluation *e, size_t index, number x)
 {
-    if (j->call->arrays[ARRAY_TOTAL])
-        number_write(j->call->arrays[ARRAY_TOTAL], j->call->problem->accumulator, index, x);
+    if (e->call->arrays[ARRAY_TOTAL])
+        number_write(e->call->arrays[ARRAY_TOTAL], e->call->problem->accumulator, index, x);
 }
 
-static size_t offset_at(const job *j, size_t segment)
+static size_t offset_at(const evaluation *e, size_t segment)
 {
-    const reference_call *call = j->call;
+    const reference_call *call = e->call;
     return MIN(
         number_read(call->arrays[ARRAY_SEGMENTS], call->problem->segment_type, segment).integer,
-        j->count);
+        e->count);
 }
 
 /* Whether flags or keys put a boundary between elements i - 1 and i. */
-static bool is_boundary(const job *j, size_t i)
+static bool is_boundary(const evaluation *e, size_t i)
 {
-    const pscan_problem *p = j->call->problem;
-    const char *markers = j->call->arrays[ARRAY_SEGMENTS];
+    const pscan_problem *p = e->call->problem;
+    const char *markers = e->call->arrays[ARRAY_SEGMENTS];
     size_t bytes = type_bytes(p, p->segment_type);
     if (p->layout == PSCAN_BY_FLAGS)
         return markers[i];
     return memcmp(markers + (i - 1) * bytes, markers + i * bytes, bytes) != 0;
 }
 
-static void mark_head(job *j, size_t boundary)
+static void mark_head(evaluation *e, size_t boundary)
 {
-    if (boundary > 0 && boundary < j->count)
-        j->values.heads[j->call->problem->reverse ? j->count - boundary : boundary] = true;
+    if (boundary > 0 && boundary < e->count)
+        e->values.heads[e->call->problem->reverse ? e->count - boundary : boundary] = true;
 }
 
-static void run_by_offsets(job *j)
+static void run_by_offsets(evaluation *e)
 {
-    size_t segments = j->call->size.segments;
+    size_t segments = e->call->size.segments;
     for (size_t s = 0; segments && s <= segments; s++)
-        mark_head(j, offset_at(j, s));
-    scan_line(&j->values, j->count);
+        mark_head(e, offset_at(e, s));
+    scan_line(&e->values, e->count);
     for (size_t s = 0; s < segments; s++)
-        write_total(j, s, finish_run(j, offset_at(j, s), offset_at(j, s + 1), s));
+        write_total(e, s, finish_run(e, offset_at(e, s), offset_at(e, s + 1), s));
 }
 
-static void run_by_markers(job *j)
+static void run_by_markers(evaluation *e)
 {
-    for (size_t i = 1; i < j->count; i++)
-        if (is_boundary(j, i))
-            mark_head(j, i);
-    scan_line(&j->values, j->count);
+    for (size_t i = 1; i < e->count; i++)
+        if (is_boundary(e, i))
+            mark_head(e, i);
+    scan_line(&e->values, e->count);
     size_t begin = 0;
     do {
-        size_t end = MIN(begin + 1, j->count);
-        while (end < j->count && !is_boundary(j, end))
+        size_t end = MIN(begin + 1, e->count);
+        while (end < e->count && !is_boundary(e, end))
             end++;
-        number last = finish_run(j, begin, end, 0);
-        if (j->call->problem->reverse ? begin == 0 : end == j->count)
-            write_total(j, 0, last);
+        number last = finish_run(e, begin, end, 0);
+        if (e->call->problem->reverse ? begin == 0 : end == e->count)
+            write_total(e, 0, last);
         begin = end;
-    } while (begin < j->count);
+    } while (begin < e->count);
 }
 
-static void run_line(job *j, size_t number_of_line)
+static pscan_status run_line(evaluation *e, size_t number_of_line)
 {
-    const pscan_problem *p = j->call->problem;
-    for (size_t i = 0; i < j->count; i++) {
-        j->values.data[position_of(j, i)] = element(j, ARRAY_INPUT, i);
-        if (j->values.gates)
-            j->values.gates[position_of(j, i)] = element(j, ARRAY_GATES, i);
+    const pscan_problem *p = e->call->problem;
+    for (size_t i = 0; i < e->count; i++) {
+        e->values.data[position_of(e, i)] = element(e, ARRAY_INPUT, i);
+        if (e->values.gates)
+            e->values.gates[position_of(e, i)] = element(e, ARRAY_GATES, i);
     }
-    if (p->layout == PSCAN_BY_OFFSETS) {
-        run_by_offsets(j);
-    } else if (problem_is_segmented(p)) {
-        run_by_markers(j);
-    } else {
-        scan_line(&j->values, j->count);
-        write_total(j, number_of_line, finish_run(j, 0, j->count, number_of_line));
+    switch (p->layout) {
+    case PSCAN_FLAT:
+    case PSCAN_AXIS:
+        scan_line(&e->values, e->count);
+        write_total(e, number_of_line, finish_run(e, 0, e->count, number_of_line));
+        return PSCAN_OK;
+    case PSCAN_BY_FLAGS:
+    case PSCAN_BY_KEYS:
+        run_by_markers(e);
+        return PSCAN_OK;
+    case PSCAN_BY_OFFSETS:
+        run_by_offsets(e);
+        return PSCAN_OK;
     }
+    return undefined("layout", p->layout);
 }
 
-static pscan_status run_lines(job *j)
+static pscan_status run_lines(evaluation *e)
 {
-    const pscan_problem *p = j->call->problem;
-    dimensions size = j->call->size;
+    const pscan_problem *p = e->call->problem;
+    dimensions size = e->call->size;
+    number identity;
+    TRY(find_identity(p->op, p->accumulator, &identity));
     bool gated = p->op == PSCAN_RECURRENCE, segmented = problem_is_segmented(p);
-    number *numbers = calloc((gated + 1) * j->count + 1, sizeof *numbers);
-    unsigned char *heads = calloc(segmented * j->count + 1, 1);
-    bool allocated = numbers && heads;
-    j->values = (line){p->op, p->accumulator, numbers, gated ? numbers + j->count : NULL,
+    number *numbers = calloc((gated + 1) * e->count + 1, sizeof *numbers);
+    unsigned char *heads = calloc(segmented * e->count + 1, 1);
+    pscan_status status = numbers && heads ? PSCAN_OK : fail_no_memory();
+    e->values = (line){p->op,
+                       p->accumulator,
+                       identity,
+                       numbers,
+                       gated ? numbers + e->count : NULL,
                        segmented ? heads : NULL};
-    for (size_t n = 0; allocated && n < size.outer * size.inner; n++) {
-        j->origin = n / size.inner * j->count * size.inner + n % size.inner;
-        run_line(j, n);
+    for (size_t n = 0; !status && n < size.outer * size.inner; n++) {
+        e->origin = n / size.inner * e->count * size.inner + n % size.inner;
+        status = run_line(e, n);
     }
-    if (p->kind != PSCAN_REDUCE)
-        j->outputs = size.outer * j->count * size.inner;
+    if (problem_scans(p))
+        e->outputs = size.outer * e->count * size.inner;
     free(numbers);
     free(heads);
-    return allocated ? PSCAN_OK : fail_no_memory();
+    return status;
 }
 
-static void run_selection(job *j)
+static void run_selection(evaluation *e)
 {
-    const unsigned char *flags = j->call->arrays[ARRAY_SEGMENTS];
-    for (size_t position = 0; position < j->count; position++)
-        if (flags[position_of(j, position)])
-            write_output(j, j->outputs++, element(j, ARRAY_INPUT, position_of(j, position)));
+    const unsigned char *flags = e->call->arrays[ARRAY_SEGMENTS];
+    for (size_t position = 0; position < e->count; position++)
+        if (flags[position_of(e, position)])
+            write_output(e, e->outputs++, element(e, ARRAY_INPUT, position_of(e, position)));
+}
+
+static pscan_status run_kind(evaluation *e)
+{
+    pscan_kind kind = e->call->problem->kind;
+    switch (kind) {
+    case PSCAN_INCLUSIVE:
+    case PSCAN_EXCLUSIVE:
+    case PSCAN_REDUCE:
+        return run_lines(e);
+    case PSCAN_SELECT:
+        run_selection(e);
+        return PSCAN_OK;
+    }
+    return undefined("kind", kind);
 }
 
 pscan_status reference_run(const reference_call *call)
 {
+    TRY(number_check_type(call->problem->input));
+    TRY(number_check_type(call->problem->accumulator));
+    TRY(number_check_type(call->problem->output));
     const uint64_t *lower = call->arrays[ARRAY_DEVICE_COUNT];
-    job j = {call, .count = lower ? MIN(*lower, call->size.count) : call->size.count,
-             .stride = call->size.inner};
-    if (call->problem->kind == PSCAN_SELECT)
-        run_selection(&j);
-    else
-        TRY(run_lines(&j));
+    evaluation e = {call, .count = lower ? MIN(*lower, call->size.count) : call->size.count,
+                    .stride = call->size.inner};
+    TRY(run_kind(&e));
     if (call->arrays[ARRAY_OUTPUT_COUNT])
-        *(uint64_t *)call->arrays[ARRAY_OUTPUT_COUNT] = j.outputs;
+        *(uint64_t *)call->arrays[ARRAY_OUTPUT_COUNT] = e.outputs;
     return PSCAN_OK;
 }

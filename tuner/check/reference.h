@@ -11,7 +11,8 @@ typedef struct {
     const void *init;
 } reference_call;
 
-/* Writes output, total and output_count; input and output must not overlap. */
+/* Writes output, total and output_count; input and output must not overlap. Fails for a type,
+ * operator, kind or layout that it does not define. */
 pscan_status reference_run(const reference_call *call);
 
 #endif

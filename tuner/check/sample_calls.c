@@ -22,13 +22,16 @@ workload_options awkward_call(const pscan_problem *problem, shape which, unsigne
     static const uint64_t bytes[AWKWARD_CALLS] = {2400052, 1100028, 148, 262144};
     static const uint64_t tiny_rows[] = {7, 32, 1, 16}, short_rows[] = {333, 2048, 33, 64};
     static const uint64_t narrow[] = {3, 19, 2, 32}, wide[] = {203, 2100, 33, 64};
+    static const segment_lengths lengths[] = {LENGTHS_SKEWED, LENGTHS_GIANT, LENGTHS_SHORT,
+                                              LENGTHS_TINY};
+    static const init_kind inits[] = {INIT_HOST, INIT_DEVICE, INIT_IS_TOTAL, INIT_NONE};
     uint64_t elements = bytes[number] / type_bytes(problem, problem->input);
     return (workload_options){
         .size = shaped(which, elements, (which == SHAPE_TINY ? tiny_rows : short_rows)[number],
                        (which == SHAPE_NARROW ? narrow : wide)[number]),
         .seed = number + 1,
-        .lengths = (segment_lengths)((number + LENGTHS_SKEWED) % LENGTHS_COUNT),
-        .init = (init_kind)((number + 1) % 4),
+        .lengths = lengths[number],
+        .init = inits[number],
         .offsets = number % 2 == 0,
         .in_place = number == 1 || number == 2,
         .total = true,

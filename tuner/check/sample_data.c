@@ -47,7 +47,7 @@ static number plain_value(const sampler *s, size_t i, uint64_t bits)
 {
     const pscan_problem *p = s->problem;
     bool real = type_is_float(s->type), real_sums = type_is_float(p->accumulator);
-    if (p->op == PSCAN_MIN || p->op == PSCAN_MAX)
+    if (op_table[p->op].compares)
         return rising_value(s, i, bits);
     if (real_sums && (p->reassociate || (s->multiplies && !real)))
         return exact_value(s, bits);
@@ -113,13 +113,13 @@ static uint64_t next_length(segment_lengths lengths, uint64_t number_so_far, siz
     }
 }
 
-/* Most segments span a cell or two of the grid, some stay at one line, and a few span dozens. */
-static uint64_t length_on_grid(uint64_t grid, uint64_t first_line, size_t begin, uint64_t *random)
+/* Most segments cover a cell or two of the grid, some stay at one point, and a few cover dozens. */
+static uint64_t length_on_grid(uint64_t grid, uint64_t first_point, size_t begin, uint64_t *random)
 {
     static const unsigned char cells[] = {0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 33};
-    uint64_t nearest = (begin + 1 + grid - first_line) / grid; /* line 0 is before the array */
-    uint64_t line = nearest + cells[random_below(random, sizeof cells)];
-    uint64_t end = first_line + line * grid + random_below(random, 3), before = begin + grid + 1;
+    uint64_t nearest = (begin + 1 + grid - first_point) / grid; /* point 0 is before the array */
+    uint64_t point = nearest + cells[random_below(random, sizeof cells)];
+    uint64_t end = first_point + point * grid + random_below(random, 3), before = begin + grid + 1;
     return end > before ? end - before : 0;
 }
 
@@ -135,7 +135,11 @@ static void mark_run(unsigned char *flags, size_t begin, size_t end, uint64_t *r
 static void sample_selection(segment_lengths lengths, unsigned char *flags, size_t count,
                              uint64_t random)
 {
-    static const unsigned kept_of_1024[LENGTHS_COUNT] = {512, 970, 10, 200, 0};
+    static const unsigned kept_of_1024[LENGTHS_COUNT] = {[LENGTHS_SHORT] = 512,
+                                                         [LENGTHS_TINY] = 970,
+                                                         [LENGTHS_LONG] = 10,
+                                                         [LENGTHS_SKEWED] = 200,
+                                                         [LENGTHS_GIANT] = 0};
     for (size_t i = 0; flags && i < count; i++) {
         uint64_t bits = next_random(&random);
         flags[i] = bits % 1024 < kept_of_1024[lengths] ? (unsigned char)(1U << (bits >> 61)) : 0;
@@ -146,7 +150,7 @@ static void mark_segment(const pscan_problem *problem, void *array, uint64_t seg
                          size_t end, uint64_t *key)
 {
     size_t bytes = type_bytes(problem, problem->segment_type);
-    if (problem->layout == PSCAN_BY_OFFSETS) {
+    if (layout_table[problem->layout].lists_segments) {
         number_write(array, problem->segment_type, segment, integer_number(begin));
         number_write(array, problem->segment_type, segment + 1, integer_number(end));
     } else if (problem->layout == PSCAN_BY_FLAGS && begin < end) {
@@ -162,18 +166,19 @@ static void mark_segment(const pscan_problem *problem, void *array, uint64_t seg
 uint64_t sample_segments(const pscan_problem *problem, segment_pattern pattern, void *array,
                          size_t count, uint64_t seed)
 {
-    bool selects = problem->kind == PSCAN_SELECT;
-    uint64_t grid = pattern.grid, first_line = grid && problem->reverse ? count % grid : 0;
+    bool selects = kind_table[problem->kind].selects;
+    uint64_t grid = pattern.grid, first_point = grid && problem->reverse ? count % grid : 0;
     if (selects && !grid) {
         sample_selection(pattern.lengths, array, count, seed);
         return 0;
     }
-    size_t margin = problem->layout == PSCAN_BY_OFFSETS ? MIN(pattern.margin, count / 2) : 0;
+    size_t margin =
+        layout_table[problem->layout].lists_segments ? MIN(pattern.margin, count / 2) : 0;
     uint64_t segments = 0, key = seed,
              fewest = pattern.lengths == LENGTHS_GIANT ? MIN(count / 4, 1000000) : 2;
     for (size_t begin = margin, last = count - margin; begin < last || segments < fewest;
          segments++) {
-        uint64_t length = grid ? length_on_grid(grid, first_line, begin, &seed)
+        uint64_t length = grid ? length_on_grid(grid, first_point, begin, &seed)
                                : next_length(pattern.lengths, segments, count, &seed);
         size_t end = MIN(begin + length, last);
         if (array && selects)

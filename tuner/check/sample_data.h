@@ -1,4 +1,4 @@
-/* Seeded data on which a wrong kernel shows. */
+/* Random data on which a wrong kernel shows. */
 #ifndef TUNER_CHECK_SAMPLE_DATA_H
 #define TUNER_CHECK_SAMPLE_DATA_H
 

@@ -52,7 +52,7 @@ static bool is_wanted(const workload *w, array_role role)
         return false;
     switch (role) {
     case ARRAY_DEVICE_INIT:
-        return o->init >= INIT_DEVICE;
+        return o->init == INIT_DEVICE || o->init == INIT_IS_TOTAL;
     case ARRAY_TOTAL:
         return o->total || o->init == INIT_IS_TOTAL;
     case ARRAY_DEVICE_COUNT:
@@ -68,6 +68,8 @@ static pscan_status allocate_array(workload *w, array_role role, uint64_t *rando
 {
     array_need need = need_of(w, role);
     workload_array *array = &w->arrays[role];
+    if (need.type != PSCAN_CUSTOM_TYPE)
+        TRY(number_check_type(need.type));
     size_t offset = w->options.offsets ? 1 + random_below(random, 37) : 0;
     workload_argument(w, role)->offset = offset;
     array->element_bytes = type_bytes(w->problem, need.type);
@@ -113,17 +115,16 @@ static void settle_options(workload *w)
 {
     const pscan_problem *p = w->problem;
     workload_options *o = &w->options;
-    o->in_place &=
-        p->kind <= PSCAN_EXCLUSIVE && type_bytes(p, p->input) == type_bytes(p, p->output);
-    if (p->kind == PSCAN_SELECT)
+    o->in_place &= problem_scans(p) && type_bytes(p, p->input) == type_bytes(p, p->output);
+    if (kind_table[p->kind].selects)
         o->init = INIT_NONE;
-    if (p->layout == PSCAN_AXIS) {
+    if (layout_table[p->layout].has_axis) {
         w->args.outer = o->size.outer;
         w->args.inner = o->size.inner;
     } else {
         o->size.outer = o->size.inner = 1;
     }
-    o->size.segments = p->layout == PSCAN_BY_OFFSETS ? make_segments(w, NULL) : 0;
+    o->size.segments = layout_table[p->layout].lists_segments ? make_segments(w, NULL) : 0;
     w->args.count = o->size.count;
     w->args.segment_count = o->size.segments;
 }
@@ -270,8 +271,10 @@ pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong)
 
 uint64_t workload_traffic(const workload *w)
 {
+    static const array_role bulk[] = {ARRAY_INPUT, ARRAY_OUTPUT, ARRAY_SEGMENTS, ARRAY_GATES};
     uint64_t bytes = 0;
-    for (array_role role = 0; role <= ARRAY_GATES; role++) {
+    for (size_t i = 0; i < COUNT_OF(bulk); i++) {
+        array_role role = bulk[i];
         array_need need = need_of(w, role);
         if (role == ARRAY_OUTPUT && problem_compacts(w->problem) && w->has_expected)
             memcpy(&need.elements, workload_expected(w, ARRAY_OUTPUT_COUNT), sizeof need.elements);

@@ -1,4 +1,4 @@
-/* One call with seeded data on the device, and the check of what a plan makes of it. */
+/* One call with sample data on the device, and the check of what a plan makes of it. */
 #ifndef TUNER_CHECK_WORKLOAD_H
 #define TUNER_CHECK_WORKLOAD_H
 

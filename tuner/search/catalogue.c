@@ -23,13 +23,38 @@ typedef struct {
 
 static pscan_status add_kinds(sink to, pscan_op op, const char *types, pscan_layout layout)
 {
-    for (pscan_kind kind = PSCAN_INCLUSIVE; kind <= PSCAN_REDUCE; kind++) {
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
         char name[PROBLEM_NAME_BYTES];
+        if (kind_table[kind].selects)
+            continue;
         snprintf(name, sizeof name, "%s:%s:%s:%s", kind_name(kind), op_name(op), types,
                  layout_name(layout));
         TRY(to.add(to.data, name));
     }
     return PSCAN_OK;
+}
+
+static pscan_status add_flat(sink to, pscan_type type)
+{
+    char name[PROBLEM_NAME_BYTES];
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+        snprintf(name, sizeof name, "%s:%s", kind_name(kind), type_name(type));
+        if (kind_table[kind].selects)
+            TRY(to.add(to.data, name));
+    }
+    for (unsigned op = 0; op < OP_COUNT; op++)
+        if (!op_table[op].is_custom)
+            TRY(add_kinds(to, op, type_name(type), PSCAN_FLAT));
+    return PSCAN_OK;
+}
+
+static pscan_status add_layout(sink to, pscan_type type, pscan_layout layout)
+{
+    if (layout == PSCAN_FLAT)
+        return add_flat(to, type);
+    TRY(add_kinds(to, PSCAN_SUM, type_name(type), layout));
+    return type_is_float(type) ? add_kinds(to, PSCAN_RECURRENCE, type_name(type), layout)
+                               : PSCAN_OK;
 }
 
 pscan_status catalogue_each(bool all, pscan_status (*add)(void *data, const char *name), void *data)
@@ -41,19 +66,9 @@ pscan_status catalogue_each(bool all, pscan_status (*add)(void *data, const char
         return PSCAN_OK;
     for (size_t i = 0; i < COUNT_OF(widenings); i++)
         TRY(add_kinds(to, PSCAN_SUM, widenings[i], PSCAN_FLAT));
-    for (pscan_type type = PSCAN_I8; type <= PSCAN_F64; type++) {
-        char name[PROBLEM_NAME_BYTES];
-        snprintf(name, sizeof name, "select:%s", type_name(type));
-        TRY(add(data, name));
-        for (pscan_op op = PSCAN_SUM; op <= PSCAN_RECURRENCE; op++)
-            TRY(add_kinds(to, op, type_name(type), PSCAN_FLAT));
-    }
-    for (pscan_layout layout = PSCAN_AXIS; layout <= PSCAN_BY_KEYS; layout++) {
-        for (pscan_type type = PSCAN_I8; type <= PSCAN_F64; type++) {
-            TRY(add_kinds(to, PSCAN_SUM, type_name(type), layout));
-            if (type_is_float(type))
-                TRY(add_kinds(to, PSCAN_RECURRENCE, type_name(type), layout));
-        }
-    }
+    for (unsigned layout = 0; layout < LAYOUT_COUNT; layout++)
+        for (unsigned type = 0; type < TYPE_COUNT; type++)
+            if (type_table[type].bytes)
+                TRY(add_layout(to, type, layout));
     return PSCAN_OK;
 }

@@ -84,9 +84,11 @@ static pscan_status add_problem(void *data, const char *name)
     const lister *l = data;
     pscan_problem given;
     TRY(problem_parse_words(name, &given));
-    bool axis = given.layout == PSCAN_AXIS, any = false;
+    bool axis = layout_table[given.layout].has_axis, any = false;
     pscan_status status = PSCAN_OK;
-    for (shape which = axis ? SHAPE_TINY : SHAPE_FLAT; which < (axis ? SHAPE_COUNT : 1); which++) {
+    for (shape which = 0; which < SHAPE_COUNT; which++) {
+        if (axis == (which == SHAPE_FLAT))
+            continue;
         status = add_job(l, name, which);
         if (status == PSCAN_ERROR_MEMORY || status == PSCAN_ERROR_BUILD)
             return status;
