@@ -11,7 +11,13 @@ local LEVELS = {
   { "tuner/search" },
   { "tuner" },
   { "tests/support", "tests/bench" },
-  { "tests", "tests/hosts", "tests/planted" },
+  { "tests", "tests/compilers", "tests/hosts", "tests/planted" },
+}
+
+-- These two includes each close a circle within runtime/, and are let through.
+local EXCEPTIONS = {
+  ["runtime/context.c"] = "runtime/host_queues.h", -- a context frees its queues
+  ["runtime/arguments.c"] = "runtime/plan.h", -- arrays are checked against a plan
 }
 
 local level_of = {}
@@ -56,7 +62,7 @@ for _, path in ipairs(arg) do
   for text in io.lines(path) do
     -- The project's own files are named from its root, so they have a folder.
     local included = text:match('^#include "(.+/.-)"')
-    if included and module_of(included) ~= module then
+    if included and module_of(included) ~= module and EXCEPTIONS[path] ~= included then
       check_order(path, included)
       table.insert(uses[module], module_of(included))
     end

@@ -4,8 +4,8 @@ sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 C_SOURCES = $(call sources,'*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cl')
 TIDY_FLAGS = $(OWN_CFLAGS) -Wno-unused-parameter $(MPI_CFLAGS) $(call headers_of,python3-embed)
 
-.PHONY: lint lint-style lint-tidy format
-lint: lint-style lint-tidy
+.PHONY: lint lint-style lint-includes lint-tidy format
+lint: lint-style lint-includes lint-tidy
 
 format:
 	clang-format -i $(C_SOURCES)
@@ -18,6 +18,10 @@ lint-style:
 	shellcheck --severity warning $(call sources,'scripts/*' '*.bats' .ci/run tests/compilers/fetch tests/run tests/under-oclgrind)
 	lua-language-server --check . --checklevel Warning --logpath $(abspath $(BUILD))/lua-log \
 		--metapath $(abspath $(BUILD))/lua-meta
+
+lint-includes:
+	@$(LUA) .ci/includes.lua $(C_SOURCES)
+	LUA=$(LUA) bats .ci/includes.bats
 
 TIDIED := $(addprefix tidy/,$(wildcard */*.c tuner/*/*.c tests/*/*.c docs/*/*.c tests/*/*.cpp))
 INCLUDED_TEXTS := db/schema_1.sql tuner/measure/ceiling.cl tuner/report/report.css tests/bench/peers.py

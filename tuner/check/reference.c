@@ -11,8 +11,7 @@
  * added, and nothing new is taken for something old. */
 static pscan_status undefined(const char *what, unsigned value)
 {
-    return fail(PSCAN_ERROR_UNSUPPORTED, "the host reference does not define %s %u", what,
-                value);
+    return fail(PSCAN_ERROR_UNSUPPORTED, "the host reference does not define %s %u", what, value);
 }
 
 /* One line, in visiting order. Values are (head, gate, data); gates and heads may be absent. */
