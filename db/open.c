@@ -51,15 +51,8 @@ static bool name_file(db_file *db, const char *path)
     return true;
 }
 
-/* The library that is loaded may be older than the one that pscan was built with. */
-static bool check_sqlite(db_file *db)
-{
-    return strverscmp(sqlite3_libversion(), PSCAN_LEAST_SQLITE) >= 0 ||
-           db_fail(db, "pscan needs SQLite %s or later, and this program has %s; upgrade SQLite",
-                   PSCAN_LEAST_SQLITE, sqlite3_libversion());
-}
-
-bool db_need_json(db_file *db)
+/* The JSON functions are optional before SQLite 3.38. */
+static bool check_json(db_file *db)
 {
     sqlite3 *memory;
     int outcome = sqlite3_open(":memory:", &memory);
@@ -69,9 +62,19 @@ bool db_need_json(db_file *db)
     sqlite3_close(memory);
     return outcome != SQLITE_ERROR ||
            db_fail(db,
-                   "tuning needs SQLite's JSON functions, and this SQLite (%s) was built without "
+                   "pscan needs SQLite's JSON functions, and this SQLite (%s) was built without "
                    "them; use one that has them, as 3.38 and later do",
                    sqlite3_libversion());
+}
+
+/* The library that is loaded may be older than the one that pscan was built with. */
+static bool check_sqlite(db_file *db)
+{
+    if (strverscmp(sqlite3_libversion(), PSCAN_LEAST_SQLITE) < 0)
+        return db_fail(db,
+                       "pscan needs SQLite %s or later, and this program has %s; upgrade SQLite",
+                       PSCAN_LEAST_SQLITE, sqlite3_libversion());
+    return check_json(db);
 }
 
 static bool connect_to(db_file *db, int flags, int patience_ms)
@@ -157,7 +160,7 @@ static bool read_format(db_file *db, int *format)
     if (!sql_run(db, read_header, &h,
                  "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
                  "FROM pragma_application_id, pragma_user_version",
-                 ""))
+                 NULL))
         return false;
     *format = h.format;
     if (!h.application && !h.format && !h.objects)
@@ -194,16 +197,16 @@ static bool make_folders(db_file *db)
 
 static bool note_damage(void *data, sqlite3_stmt *row)
 {
-    const char *finding = sql_text(row, 0), *last_line = strrchr(finding, '\n');
+    const char *finding = sql_text(row, 0), *last_newline = strrchr(finding, '\n');
     if (strcmp(finding, "ok") != 0)
-        db_fail_damaged(data, last_line ? last_line + 1 : finding);
+        db_fail_damaged(data, last_newline ? last_newline + 1 : finding);
     return false;
 }
 
 bool db_check_whole(db_file *db)
 {
     db->message[0] = '\0';
-    return sql_run(db, note_damage, db, "PRAGMA quick_check(1)", "") && !db->message[0];
+    return sql_run(db, note_damage, db, "PRAGMA quick_check(1)", NULL) && !db->message[0];
 }
 
 static bool migrate(db_file *db)
@@ -225,7 +228,7 @@ static bool migrate(db_file *db)
 bool db_open_to_write(db_file *db, const char *path)
 {
     int format;
-    return name_file(db, path) && check_sqlite(db) && db_need_json(db) && make_folders(db) &&
+    return name_file(db, path) && check_sqlite(db) && make_folders(db) &&
            connect_to(db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, WRITER_PATIENCE_MS) &&
            read_format(db, &format) && db_check_whole(db) && sql_script(db, "BEGIN IMMEDIATE") &&
            sql_end(db, migrate(db));

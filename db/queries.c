@@ -28,7 +28,7 @@ bool db_each_device(db_file *db,
     visitors v = {.device = visit, .data = data};
     return sql_run(
         db, visit_device, &v,
-        "SELECT name, platform, driver, compute_units, copy_gbps FROM device ORDER BY id", "");
+        "SELECT name, platform, driver, compute_units, copy_gbps FROM device ORDER BY id", NULL);
 }
 
 static bool visit_trial(void *data, sqlite3_stmt *row)
@@ -46,7 +46,7 @@ bool db_each_trial(db_file *db, const db_device *device, const db_case *key,
     return sql_run(db, visit_trial, &v,
                    "SELECT " VARIANT_SQL ", status, message, source_hash, microseconds "
                    "FROM trial WHERE " CASE_SQL,
-                   "DC", device, key);
+                   SQL_VALUES(SQL_DEVICE(device), SQL_CASE(key)));
 }
 
 static bool visit_score(void *data, sqlite3_stmt *row)
@@ -63,36 +63,32 @@ bool db_algorithm_scores(db_file *db, const db_device *device, const db_case *ke
                          score_visitor visit, void *data)
 {
     visitors v = {.score = visit, .data = data};
-    if (!db_need_json(db))
-        return false;
     return sql_run(
         db, visit_score, &v,
         "WITH timed AS (SELECT algorithm, count, microseconds, "
         "    ifnull((SELECT group_concat(value, ', ') FROM json_each(params) WHERE type = 'text'),"
         "           '') AS words "
         "  FROM trial WHERE (device_id, problem, shape) = (" DEVICE_ID_SQL
-        ", ?5, ?6) AND " TIMED_SQL
+        ", :problem, :shape) AND " TIMED_SQL
         "), widest AS (SELECT * FROM timed WHERE count = (SELECT count FROM timed GROUP BY count "
         "    ORDER BY count(DISTINCT algorithm || words) DESC, count DESC LIMIT 1)) "
         "SELECT algorithm, words, count, (SELECT min(microseconds) FROM widest) / "
         "min(microseconds) "
         "FROM widest GROUP BY algorithm, words ORDER BY 4 DESC",
-        "Dss", device, key->problem, key->shape);
+        SQL_VALUES(SQL_DEVICE(device), SQL_CASE(key)));
 }
 
 bool db_parameter_scores(db_file *db, const db_device *device, const db_case *key,
                          score_visitor visit, void *data)
 {
     visitors v = {.score = visit, .data = data};
-    if (!db_need_json(db))
-        return false;
     return sql_run(
         db, visit_score, &v,
         "WITH timed AS (SELECT params, microseconds FROM trial WHERE " CASE_SQL " AND " TIMED_SQL
         "    AND algorithm = (SELECT algorithm FROM winner WHERE " CASE_SQL ")), "
         "scores AS (SELECT key, value, min(microseconds) AS time, count(*) OVER (PARTITION BY key) "
         "    AS choices FROM timed, json_each(params) GROUP BY key, value) "
-        "SELECT key, value, ?7, (SELECT min(microseconds) FROM timed) / time FROM scores "
+        "SELECT key, value, :count, (SELECT min(microseconds) FROM timed) / time FROM scores "
         "WHERE choices > 1 ORDER BY key, value",
-        "DC", device, key);
+        SQL_VALUES(SQL_DEVICE(device), SQL_CASE(key)));
 }

@@ -1,85 +1,69 @@
 #include "db/sql.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct {
-    sqlite3_stmt *statement;
-    int next, failures;
-} binder;
-
-static void bind_text(binder *b, const char *text)
+static int bind_value(sqlite3_stmt *statement, int index, const sql_value *value)
 {
-    b->failures += sqlite3_bind_text(b->statement, ++b->next, text, -1, SQLITE_TRANSIENT) != 0;
-}
-
-static void bind_integer(binder *b, uint64_t number)
-{
-    b->failures += sqlite3_bind_int64(b->statement, ++b->next, (sqlite3_int64)number) != 0;
-}
-
-static void bind_argument(binder *b, char type, va_list *arguments)
-{
-    if (type == 's') {
-        bind_text(b, va_arg(*arguments, const char *));
-    } else if (type == 'i') {
-        bind_integer(b, va_arg(*arguments, uint64_t));
-    } else if (type == 'h') {
-        char digits[17];
-        snprintf(digits, sizeof digits, "%016" PRIx64, va_arg(*arguments, uint64_t));
-        bind_text(b, digits);
-    } else if (type == 't') {
-        double time = va_arg(*arguments, double);
-        b->next++;
-        b->failures += time > 0 && sqlite3_bind_double(b->statement, b->next, time) != 0;
-    } else if (type == 'D') {
-        const db_device *device = va_arg(*arguments, const db_device *);
-        bind_text(b, device->name);
-        bind_text(b, device->platform);
-        bind_text(b, device->driver);
-        bind_integer(b, device->compute_units);
-    } else {
-        const db_case *key = va_arg(*arguments, const db_case *);
-        bind_text(b, key->problem);
-        bind_text(b, key->shape);
-        bind_integer(b, key->count);
+    char digits[17];
+    switch (value->type) {
+    case VALUE_TEXT:
+        return sqlite3_bind_text(statement, index, value->text, -1, SQLITE_TRANSIENT);
+    case VALUE_INTEGER:
+        return sqlite3_bind_int64(statement, index, (sqlite3_int64)value->integer);
+    case VALUE_HASH:
+        snprintf(digits, sizeof digits, "%016" PRIx64, value->integer);
+        return sqlite3_bind_text(statement, index, digits, -1, SQLITE_TRANSIENT);
+    case VALUE_MEASURE:
+        return value->measure > 0 ? sqlite3_bind_double(statement, index, value->measure)
+                                  : SQLITE_OK;
     }
+    return SQLITE_MISUSE;
 }
 
-static bool run(db_file *db, row_visitor visit, void *data, const char *sql, const char *types,
-                va_list *arguments)
+static bool bind_values(db_file *db, sqlite3_stmt *statement, const sql_value *values)
 {
-    binder b = {0};
-    if (sqlite3_prepare_v2(db->sqlite, sql, -1, &b.statement, NULL) != SQLITE_OK)
-        return db_fail_sqlite(db);
-    for (; *types; types++)
-        bind_argument(&b, *types, arguments);
+    for (int index = 1; index <= sqlite3_bind_parameter_count(statement); index++) {
+        const char *name = sqlite3_bind_parameter_name(statement, index);
+        const sql_value *value = values;
+        while (value && value->name && strcmp(value->name, name) != 0)
+            value++;
+        if (!value || !value->name)
+            return db_fail(db, "a query has no value for %s", name);
+        if (bind_value(statement, index, value) != SQLITE_OK)
+            return db_fail_sqlite(db);
+    }
+    return true;
+}
 
-    int outcome = SQLITE_NOMEM;
-    if (!b.failures)
-        while ((outcome = sqlite3_step(b.statement)) == SQLITE_ROW)
-            if (visit && !visit(data, b.statement))
-                break;
-    bool ok = outcome == SQLITE_DONE || outcome == SQLITE_ROW || db_fail_sqlite(db);
-    sqlite3_finalize(b.statement);
+static bool visit_rows(db_file *db, sqlite3_stmt *statement, row_visitor visit, void *data)
+{
+    int outcome;
+    while ((outcome = sqlite3_step(statement)) == SQLITE_ROW)
+        if (visit && !visit(data, statement))
+            return true;
+    return outcome == SQLITE_DONE || db_fail_sqlite(db);
+}
+
+static bool run(db_file *db, row_visitor visit, void *data, const char *sql,
+                const sql_value *values)
+{
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL) != SQLITE_OK)
+        return db_fail_sqlite(db);
+    bool ok = bind_values(db, statement, values) && visit_rows(db, statement, visit, data);
+    sqlite3_finalize(statement);
     return ok;
 }
 
 /* A writer may die between any two of a reader's statements. That shows before the first row. */
-bool sql_run(db_file *db, row_visitor visit, void *data, const char *sql, const char *types, ...)
+bool sql_run(db_file *db, row_visitor visit, void *data, const char *sql, const sql_value *values)
 {
-    for (bool first = true;; first = false) {
-        va_list arguments;
-        va_start(arguments, types);
-        bool ok = run(db, visit, data, sql, types, &arguments);
-        va_end(arguments);
-        if (ok || !first || sqlite3_extended_errcode(db->sqlite) != SQLITE_READONLY_ROLLBACK)
-            return ok;
-        if (!db_roll_back_dead_writer(db))
-            return false;
-    }
+    return run(db, visit, data, sql, values) ||
+           (sqlite3_extended_errcode(db->sqlite) == SQLITE_READONLY_ROLLBACK &&
+            db_roll_back_dead_writer(db) && run(db, visit, data, sql, values));
 }
 
 bool sql_script(db_file *db, const char *sql)

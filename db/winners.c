@@ -31,9 +31,10 @@ bool db_each_winner(db_file *db, const db_device *device,
     visitor v = {visit, data};
     return sql_run(db, visit_row, &v,
                    "SELECT problem, shape, count, " VARIANT_SQL ", source_hash, default_hash, "
-                   "restricted, driver = ?3, bytes, microseconds, default_microseconds, "
+                   "restricted, driver = :driver, bytes, microseconds, default_microseconds, "
                    "copy_microseconds, host_microseconds, transfer_microseconds "
                    "FROM device JOIN winner ON id = device_id "
-                   "WHERE name = ?1 AND platform = ?2 AND compute_units = ?4 ORDER BY id DESC",
-                   "D", device);
+                   "WHERE (name, platform, compute_units) = (:name, :platform, :compute_units) "
+                   "ORDER BY id DESC",
+                   SQL_VALUES(SQL_DEVICE(device)));
 }

@@ -298,20 +298,85 @@ static int remove_json(sqlite3 *db, char **message, const void *api)
     return sqlite3_set_authorizer(db, deny_json, NULL);
 }
 
-static void only_the_tuner_needs_json(void **state)
+static void an_sqlite_without_json_is_named(void **state)
 {
     db_file db;
     sqlite3_auto_extension((void (*)(void))remove_json);
-    expect("tuned", "inclusive:sum:i32", 3000, path);
-    assert_true(db_open_to_read(&db, path, 0));
-    assert_false(db_algorithm_scores(&db, &ps->info.identity, &(db_case){"", "", 0}, NULL, NULL));
-    assert_contains(db.message, "JSON functions");
-    db_close(&db);
+    expect_refused("JSON functions");
 
     remove(path);
     assert_false(db_open_to_write(&db, path));
     assert_contains(db.message, "JSON functions");
     assert_int_equal(access(path, F_OK), -1);
+}
+
+static bool copy_text(void *text, sqlite3_stmt *row)
+{
+    snprintf(text, VARIANT_BYTES, "%s", sql_text(row, 0));
+    return false;
+}
+
+static void expect_answer(db_file *db, const char *query, const char *expected)
+{
+    char text[VARIANT_BYTES] = "";
+    assert_true(sql_run(db, copy_text, text, query, NULL));
+    assert_string_equal(text, expected);
+}
+
+static bool copy_variant(void *text, const db_trial *trial)
+{
+    snprintf(text, VARIANT_BYTES, "%s", trial->variant);
+    return false;
+}
+
+static void variants_come_back_as_they_were_stored(void **state)
+{
+    static const char *const cases[][2] = {
+        {"algorithm=a,size=32,tile=32x4,word=lanes",
+         "{\"size\":32,\"tile\":\"32x4\",\"word\":\"lanes\"}"},
+        {"algorithm=2pass,code=007,ratio=1:2", "{\"code\":\"007\",\"ratio\":\"1:2\"}"},
+        {"algorithm=bare", "{}"}};
+    const db_device *device = &ps->info.identity;
+    const db_case key = {"inclusive:sum:i32", "flat", 1};
+    db_file db;
+    assert_true(db_open_to_write(&db, path));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char variant[VARIANT_BYTES] = "";
+        db_trial trial = {cases[i][0], .status = "ok"};
+        assert_true(db_forget_trials(&db, device, &key) &&
+                    db_put_trials(&db, device, &key, &trial, 1));
+        expect_answer(&db, "SELECT params FROM trial", cases[i][1]);
+        assert_true(db_each_trial(&db, device, &key, copy_variant, variant));
+        assert_string_equal(variant, cases[i][0]);
+    }
+    db_close(&db);
+}
+
+/* As between a later format and this one, each file has a column that the other lacks. */
+static void columns_go_by_name(void **state)
+{
+    const db_case key = {"inclusive:sum:i32", "flat", 1};
+    db_file db, other;
+    unsigned winners = 0;
+    assert_true(db_open_to_write(&other, path));
+    assert_true(
+        db_put_trials(&other, &ps->info.identity, &key, &(db_trial){WINNER, .status = "ok"}, 1));
+    assert_true(sql_script(&other, "ALTER TABLE winner ADD theirs; DROP VIEW best; "
+                                   "ALTER TABLE winner RENAME host_microseconds TO gone; "
+                                   "UPDATE winner SET gone = 5, transfer_microseconds = 7"));
+    assert_true(db_open_to_write(&db, scratch_path("wider.db")));
+    assert_true(sql_script(&db, "ALTER TABLE device ADD ours; ALTER TABLE source ADD ours; "
+                                "ALTER TABLE trial ADD ours; ALTER TABLE winner ADD ours"));
+    assert_true(db_merge(&db, &other, &winners));
+    assert_int_equal(winners, 2);
+    store_winner(&db, "inclusive:sum:u32", 0);
+    expect_answer(&db, "SELECT count(*) FROM trial", "1");
+    expect_answer(&db,
+                  "SELECT count(*) || ' ' || count(host_microseconds) || ' ' || "
+                  "sum(transfer_microseconds) FROM winner",
+                  "3 0 14.0");
+    db_close(&db);
+    db_close(&other);
 }
 
 static void the_standard_places_are_searched(void **state)
@@ -493,7 +558,7 @@ static void the_library_reads_each_released_format_whole(void **state)
         assert_true(sql_run(&db, expect_loaded, &own->winners,
                             "SELECT (SELECT count(*) FROM best), problem, shape, count, algorithm, "
                             "key || '=' || value FROM best, json_each(params)",
-                            ""));
+                            NULL));
         db_close(&db);
         pscan_close(own);
         /* The winner is found, though a GPU or later templates may have to pass it over. */
@@ -518,7 +583,9 @@ int main(void)
         WITH_DATABASE(locks_and_permissions),
         WITH_DATABASE(a_lack_of_descriptors_is_named),
         WITH_DATABASE(an_old_sqlite_is_named),
-        WITH_DATABASE(only_the_tuner_needs_json),
+        WITH_DATABASE(an_sqlite_without_json_is_named),
+        WITH_DATABASE(variants_come_back_as_they_were_stored),
+        WITH_DATABASE(columns_go_by_name),
         WITH_DATABASE(the_standard_places_are_searched),
         WITH_DATABASE(sixteen_writers_lose_nothing),
         WITH_DATABASE(a_full_disk_keeps_what_was_written),
