@@ -34,8 +34,8 @@ endif
 MPI_PACKAGE ?= $(firstword $(foreach name,mpi-c ompi-c mpich,$(if $(call package,--libs $(name)),$(name))))
 MPI_PACKAGE := $(MPI_PACKAGE)
 MPI_CFLAGS = $(call headers_of,$(MPI_PACKAGE))
-LUA_ARCHIVE ?= $(call package,--variable=libdir $(LUA_PACKAGE))/lib$(LUA_PACKAGE).a
-LIBS := $(call package,--libs OpenCL sqlite3) -lm -pthread
+include packaging/lua.mk
+LIBS := $(call package,--libs OpenCL sqlite3) $(LUA_LIBS) -lm -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DPSCAN_LEAST_SQLITE='"$(LEAST_SQLITE)"' \
 	-DPSCAN_VERSION='"$(VERSION)"' -DPSCAN_SYSTEM_DB='"$(SYSTEM_DB)"'
@@ -53,13 +53,14 @@ TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard
 EMBEDDED_FOLDERS := $(sort $(shell find gen/lua templates -type d))
 EMBEDDED := $(sort $(wildcard $(EMBEDDED_FOLDERS:%=%/*.lua) $(EMBEDDED_FOLDERS:%=%/*.cl.in)))
 # What a program needs to use the insides: a template table goes before it.
-INSIDES := $(BUILD)/libinsides.a $(BUILD)/liblua.a
+INSIDES := $(BUILD)/libinsides.a $(PRIVATE_LUA)
 
 SHARED := $(BUILD)/libpscan.so.$(VERSION)
 LIBRARIES := pscan $(if $(MPI_PACKAGE),pscan_mpi)
 PROGRAMS := $(BUILD)/pscan-gen $(BUILD)/pscan-tune
 
 .PHONY: all clean
+.DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -85,17 +86,12 @@ $(BUILD)/embedded.c: gen/embed.lua $(EMBEDDED) $(EMBEDDED_FOLDERS)
 	@mkdir -p $(@D)
 	@$(LUA) gen/embed.lua $(EMBEDDED) > $@
 
-# Lua is linked in privately, so that a host's own Lua cannot take over its symbols.
-$(BUILD)/liblua.a: $(LUA_ARCHIVE)
-	@mkdir -p $(@D)
-	$(OBJCOPY) $(foreach stream,stdin stdout stderr,--redefine-sym $(stream)=lua_no_$(stream)) $< $@
-
 $(BUILD)/libinsides.a: $(RUNTIME) $(TOOLS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
 # Both libraries are this one object, in which only pscan_* is visible.
-$(BUILD)/pscan.o: $(RUNTIME) $(BUILD)/embedded.o $(BUILD)/liblua.a
+$(BUILD)/pscan.o: $(RUNTIME) $(BUILD)/embedded.o $(PRIVATE_LUA)
 	@$(CC) -r -nostdlib -o $@ $^
 	$(OBJCOPY) --wildcard --keep-global-symbol='pscan_*' $@
 
@@ -119,7 +115,7 @@ $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	ln -sf $(@F).$(SOVERSION) $@
 
 $(BUILD)/pscan-gen: $(BUILD)/gen/main.o $(BUILD)/embedded.o $(INSIDES)
-	$(LINK) -lm
+	$(LINK) $(LUA_LIBS) -lm
 
 $(BUILD)/pscan-tune: $(BUILD)/tuner/main.o $(BUILD)/embedded.o $(INSIDES)
 	$(LINK) $(LIBS)

@@ -8,7 +8,7 @@ CMAKEDIR = $(LIBDIR)/cmake/pscan
 # Outside the loader's own folders, pkg-config also tells programs where the library is.
 comma := ,
 RPATH ?= $(if $(filter /usr,$(PREFIX)),,-Wl$(comma)-rpath$(comma)$${libdir} )
-fill_in = sed $(foreach name,PREFIX LIBDIR INCLUDEDIR VERSION RPATH MPI_PACKAGE LEAST_SQLITE,-e 's|@$(name)@|$($(name))|g') \
+fill_in = sed $(foreach name,PREFIX LIBDIR INCLUDEDIR VERSION RPATH MPI_PACKAGE LEAST_SQLITE LUA_LIBS,-e 's|@$(name)@|$($(name))|g') \
 	packaging/$(1).in > '$(DESTDIR)$(2)/$(1)' && chmod 644 '$(DESTDIR)$(2)/$(1)'
 
 define install_library

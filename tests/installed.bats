@@ -65,6 +65,19 @@ setup() {
     prints first.c ../cmake/first_static
 }
 
+@test "SHARED_LUA links the shared Lua into both libraries and the programs" {
+    prefix=$BATS_TEST_TMPDIR/prefix
+    fresh_make -C "$BATS_FILE_TMPDIR/origin" BUILD="$BATS_TEST_TMPDIR/build" CFLAGS=-O0 MPI_PACKAGE= \
+        SHARED_LUA=1 PREFIX="$prefix" install
+    objdump -p "$prefix/lib/libpscan.so" | grep -q 'NEEDED *liblua'
+    "$prefix/bin/pscan-gen" inclusive:sum:i32 | grep -q 'kernel '
+    cmake -S cmake -B ../cmake -DCMAKE_PREFIX_PATH="$prefix"
+    cmake --build ../cmake
+    objdump -p ../cmake/first_static | grep -q 'NEEDED *liblua'
+    prints first.c ../cmake/first
+    prints first.c ../cmake/first_static
+}
+
 @test "a clone builds with clang and the usual flags, stages with DESTDIR, and uninstalls" {
     stage=$BATS_TEST_TMPDIR/stage
     git clone -q "file://$BATS_FILE_TMPDIR/origin" ../clone
