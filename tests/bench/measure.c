@@ -9,7 +9,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TUNED, UNTUNED, OWN_RUNNERS = 5, SPIN_MICROSECONDS = 4000 };
+enum { TUNED, UNTUNED, OWN_RUNNERS = 5 };
+
+/* After a call, GNU OpenMP's threads spin for 300,000 pauses, of up to 140 cycles each. Meanwhile
+ * they would take cores from the next runner. */
+enum { SPIN_MICROSECONDS = 15000 };
 
 typedef struct {
     pscan_problem problem;
