@@ -1,6 +1,7 @@
 #include "runtime/scratch.h"
 
 #include "runtime/opencl.h"
+#include "runtime/queue_claims.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -30,7 +31,7 @@ static void put_first(scratch_pool *pool, scratch *block)
 static void end_reservation(scratch *block)
 {
     if (block->reserved)
-        clReleaseCommandQueue(block->queue);
+        queue_end_claim(block->queue);
     block->reserved = false;
 }
 
@@ -50,8 +51,7 @@ void scratch_free(scratch_pool *pool)
         discard(pool, pool->blocks);
 }
 
-/* Forgets a call that has ended. One that failed may have left tickets drawn in the status words.
- */
+/* Forgets a call that has ended. One that failed may have left tickets drawn. */
 static pscan_status poll_block(scratch *block)
 {
     cl_int state = CL_QUEUED;
@@ -59,21 +59,17 @@ static pscan_status poll_block(scratch *block)
         TRY(event_state(block->last, &state));
     if (state <= CL_COMPLETE)
         release_event(&block->last);
-    if (state < CL_COMPLETE) {
-        release_buffer(&block->buffers[SCRATCH_STATUS]);
-        block->bytes[SCRATCH_STATUS] = 0;
-    }
+    if (state < CL_COMPLETE)
+        block->epoch = LAST_EPOCH;
     return PSCAN_OK;
 }
 
-/* OpenCL tells nobody when a queue is released, but ours is then the only reference left. */
 static pscan_status notice_released_queue(scratch *block)
 {
-    cl_uint references = 0;
+    bool is_abandoned = false;
     if (block->reserved && !block->last)
-        TRY(OPENCL(clGetCommandQueueInfo, block->queue, CL_QUEUE_REFERENCE_COUNT, sizeof references,
-                   &references, NULL));
-    if (references == 1)
+        TRY(queue_is_abandoned(block->queue, &is_abandoned));
+    if (is_abandoned)
         end_reservation(block);
     return PSCAN_OK;
 }
@@ -106,6 +102,14 @@ static bool is_awaited(const scratch_request *request, cl_event event)
     return false;
 }
 
+static bool fits(const scratch *block, const scratch_request *request)
+{
+    for (int kind = 0; kind < SCRATCH_KINDS; kind++)
+        if (block->bytes[kind] < request->bytes[kind])
+            return false;
+    return true;
+}
+
 /* A block whose last call ends before this one starts in any case; a reserved one if there is. */
 static scratch *find_predecessor(const scratch_pool *pool, const scratch_request *request)
 {
@@ -117,7 +121,7 @@ static scratch *find_predecessor(const scratch_pool *pool, const scratch_request
             continue;
         if (own && block->reserved)
             return block;
-        if (!found && !block->reserved)
+        if (!found && !block->reserved && (own || fits(block, request)))
             found = block;
     }
     return found;
@@ -281,7 +285,7 @@ pscan_status scratch_review(scratch_pool *pool, scratch_request *request,
 pscan_status scratch_reserve(scratch_pool *pool, scratch_pool *from, cl_command_queue queue)
 {
     scratch *block = from->blocks, *earlier = pool->blocks;
-    TRY(OPENCL(clRetainCommandQueue, queue));
+    TRY(queue_claim(queue));
     while (earlier && !(earlier->reserved && earlier->queue == queue))
         earlier = earlier->next;
     if (earlier)

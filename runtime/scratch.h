@@ -6,6 +6,9 @@
 
 typedef enum { SCRATCH_STATUS, SCRATCH_WORK, SCRATCH_INIT_COPY, SCRATCH_KINDS } scratch_kind;
 
+/* The call after this epoch clears the status words first. */
+#define LAST_EPOCH CL_UINT_MAX
+
 typedef struct scratch {
     struct scratch *next;
     cl_mem buffers[SCRATCH_KINDS];
@@ -15,7 +18,7 @@ typedef struct scratch {
     cl_event last;          /* NULL once the last call is known to be done */
     uint64_t last_lease;
     bool gated;    /* the last call may wait for something that only a later call sets off */
-    bool reserved; /* by pscan_prepare, for `queue`, which it retains */
+    bool reserved; /* by pscan_prepare, for `queue`, which it claims */
     bool surplus;  /* it serves one call, and is not kept */
 } scratch;
 

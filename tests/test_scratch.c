@@ -143,6 +143,21 @@ static void released_queues_give_their_blocks_up(void **state)
     check_sums(30);
 }
 
+static void two_plans_give_up_a_queue_that_both_prepared(void **state)
+{
+    pscan_plan *other = plan_named("reduce:max:u32", "algorithm=reduce_then_scan");
+    for (size_t slot = 0; slot < 30; slot++) {
+        cl_command_queue own = new_queue(true);
+        assert_ok(pscan_prepare(plan, own, &(pscan_args){.count = LENGTH}));
+        assert_ok(pscan_prepare(other, own, &(pscan_args){.count = LENGTH}));
+        sum_and_forget(slot, own, NULL);
+        clFinish(own);
+        release_queue(&own);
+        assert_in_range(blocks_held(), 2, 10);
+    }
+    pscan_plan_destroy(other);
+}
+
 static void live_queues_keep_their_blocks(void **state)
 {
     cl_command_queue queues[24];
@@ -312,6 +327,7 @@ int main(void)
         WITH_PLAN(a_burst_leaves_no_trace),
         WITH_PLAN(independent_calls_line_up_past_eight),
         WITH_PLAN(released_queues_give_their_blocks_up),
+        WITH_PLAN(two_plans_give_up_a_queue_that_both_prepared),
         WITH_PLAN(live_queues_keep_their_blocks),
         cmocka_unit_test(after_prepare_nothing_is_built_or_allocated),
         cmocka_unit_test(structs_from_malloc_are_not_copied),
