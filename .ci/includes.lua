@@ -11,13 +11,7 @@ local LEVELS = {
   { "tuner/search" },
   { "tuner" },
   { "tests/support", "tests/bench" },
-  { "tests", "tests/compilers", "tests/hosts", "tests/planted" },
-}
-
--- These two includes each close a circle within runtime/, and are let through.
-local EXCEPTIONS = {
-  ["runtime/context.c"] = "runtime/host_queues.h", -- a context frees its queues
-  ["runtime/arguments.c"] = "runtime/plan.h", -- arrays are checked against a plan
+  { "tests", "tests/compilers", "tests/edited", "tests/hosts", "tests/planted" },
 }
 
 local level_of = {}
@@ -62,7 +56,7 @@ for _, path in ipairs(arg) do
   for text in io.lines(path) do
     -- The project's own files are named from its root, so they have a folder.
     local included = text:match('^#include "(.+/.-)"')
-    if included and module_of(included) ~= module and EXCEPTIONS[path] ~= included then
+    if included and module_of(included) ~= module then
       check_order(path, included)
       table.insert(uses[module], module_of(included))
     end

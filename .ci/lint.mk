@@ -4,8 +4,8 @@ sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 C_SOURCES = $(call sources,'*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cl')
 TIDY_FLAGS = $(OWN_CFLAGS) -Wno-unused-parameter $(MPI_CFLAGS) $(call headers_of,python3-embed)
 
-.PHONY: lint lint-style lint-includes lint-tidy format
-lint: lint-style lint-includes lint-tidy
+.PHONY: lint lint-style lint-includes lint-contracts lint-tidy format
+lint: lint-style lint-includes lint-contracts lint-tidy
 
 format:
 	clang-format -i $(C_SOURCES)
@@ -22,6 +22,10 @@ lint-style:
 lint-includes:
 	@$(LUA) .ci/includes.lua $(C_SOURCES)
 	LUA=$(LUA) bats .ci/includes.bats
+
+lint-contracts:
+	@$(LUA) .ci/contracts.lua $(call sources,'templates/*.lua' 'templates/*.cl.in')
+	LUA=$(LUA) bats .ci/contracts.bats
 
 TIDIED := $(addprefix tidy/,$(wildcard */*.c tuner/*/*.c tests/*/*.c docs/*/*.c tests/*/*.cpp))
 INCLUDED_TEXTS := db/schema_1.sql tuner/measure/ceiling.cl tuner/report/report.css tests/bench/peers.py

@@ -4,6 +4,7 @@
 #include "gen/error.h"
 #include "gen/hash.h"
 #include "gen/interpreter.h"
+#include "gen/request_table.h"
 
 #include <lauxlib.h>
 #include <stdlib.h>
@@ -20,78 +21,6 @@ typedef struct {
     void (*read_result)(lua_State *lua, void *out);
     void *out;
 } exchange;
-
-static void set_text(lua_State *lua, const char *key, const char *text)
-{
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, key);
-}
-
-static void set_number(lua_State *lua, const char *key, uint64_t number)
-{
-    lua_pushinteger(lua, (lua_Integer)number);
-    lua_setfield(lua, -2, key);
-}
-
-static void set_flag(lua_State *lua, const char *key, bool flag)
-{
-    lua_pushboolean(lua, flag);
-    lua_setfield(lua, -2, key);
-}
-
-static void push_problem(lua_State *lua, const pscan_problem *p)
-{
-    lua_newtable(lua);
-    set_text(lua, "kind", kind_name(p->kind));
-    set_text(lua, "op", op_name(p->op));
-    set_text(lua, "input", type_name(p->input));
-    set_text(lua, "output", type_name(p->output));
-    set_text(lua, "accumulator", type_name(p->accumulator));
-    set_text(lua, "layout", layout_name(p->layout));
-    set_text(lua, "segment_type", type_name(p->segment_type));
-    set_text(lua, "source", p->source);
-    set_text(lua, "parameters", p->parameters);
-    set_number(lua, "value_size", p->value_size);
-    set_flag(lua, "reverse", p->reverse);
-    set_flag(lua, "reassociate", p->reassociate);
-    set_flag(lua, "load", p->hooks & PSCAN_HOOK_LOAD);
-    set_flag(lua, "store", p->hooks & PSCAN_HOOK_STORE);
-    set_flag(lua, "keep", p->hooks & PSCAN_HOOK_KEEP);
-}
-
-static void push_limits(lua_State *lua, const device_limits *limits)
-{
-    lua_newtable(lua);
-    set_flag(lua, "is_cpu", limits->is_cpu);
-    set_flag(lua, "is_gpu", limits->is_gpu);
-    set_flag(lua, "is_simulator", limits->is_simulator);
-    set_flag(lua, "ptx", limits->ptx);
-    set_flag(lua, "sub_groups", limits->sub_groups);
-    set_flag(lua, "sub_groups_in_step", limits->sub_groups_in_step);
-    set_flag(lua, "f64", limits->f64);
-    set_flag(lua, "atomics64", limits->atomics64);
-    set_number(lua, "compute_units", limits->compute_units);
-    set_number(lua, "vector_bytes", limits->vector_bytes);
-    set_number(lua, "max_group_size", limits->max_group_size);
-    set_number(lua, "local_bytes", limits->local_bytes);
-    set_number(lua, "cache_bytes", limits->cache_bytes);
-}
-
-static void push_request(lua_State *lua, const gen_request *request)
-{
-    lua_newtable(lua);
-    push_problem(lua, request->problem);
-    lua_setfield(lua, -2, "problem");
-    push_limits(lua, request->limits);
-    lua_setfield(lua, -2, "device");
-    set_text(lua, "only", request->only);
-    set_text(lua, "shape", shape_name(request->shape));
-    set_number(lua, "elements", size_class_elements(request->problem, request->size_class));
-    set_number(lua, "longest_row", request->shape == SHAPE_TINY ? TINY_COUNT : SHORT_COUNT);
-    set_number(lua, "narrow_inner", NARROW_INNER);
-    set_number(lua, "max_value_bytes", MAX_VALUE_BYTES);
-    set_number(lua, "max_parameters", MAX_HOOK_PARAMETERS);
-}
 
 /* Each take_ function reads the value on top of the stack and pops it. */
 static void take_text(lua_State *lua, char *text, size_t capacity)
@@ -140,8 +69,10 @@ static void *allocate(lua_State *lua, size_t count, size_t size)
     void *block = calloc(count ? count : 1, size);
     if (!block) {
         lua_newtable(lua);
-        set_number(lua, "status", PSCAN_ERROR_MEMORY);
-        set_text(lua, "message", "out of host memory");
+        lua_pushinteger(lua, PSCAN_ERROR_MEMORY);
+        lua_setfield(lua, -2, "status");
+        lua_pushliteral(lua, "out of host memory");
+        lua_setfield(lua, -2, "message");
         lua_error(lua);
         __builtin_unreachable();
     }
@@ -196,21 +127,37 @@ static void read_names(lua_State *lua, recipe *r)
     lua_pop(lua, 1);
 }
 
+static void read_text(lua_State *lua, const char *key, char **text)
+{
+    lua_getfield(lua, -1, key);
+    size_t capacity = (size_t)luaL_len(lua, -1) + 1;
+    *text = allocate(lua, capacity, 1);
+    take_text(lua, *text, capacity);
+}
+
+static unsigned read_numbers(lua_State *lua, const char *key, uint32_t *numbers, unsigned capacity)
+{
+    unsigned count = open_list(lua, key, capacity);
+    for (unsigned i = 0; i < count; i++) {
+        lua_geti(lua, -1, i + 1);
+        numbers[i] = (uint32_t)take_number(lua);
+    }
+    lua_pop(lua, 1);
+    return count;
+}
+
 static void read_recipe(lua_State *lua, void *out)
 {
     recipe *r = out;
-    lua_getfield(lua, -1, "source");
-    size_t capacity = (size_t)luaL_len(lua, -1) + 1;
-    r->source = allocate(lua, capacity, 1);
-    take_text(lua, r->source, capacity);
-    r->source_hash = hash_text(HASH_START, r->source);
+    read_text(lua, "source", &r->source);
+    read_text(lua, "code", &r->code);
+    r->source_hash = hash_text(HASH_START, r->code);
     read_names(lua, r);
     read_steps(lua, r);
-    for (unsigned i = 0, count = open_list(lua, "settings", RECIPE_SETTINGS); i < count; i++) {
-        lua_geti(lua, -1, i + 1);
-        r->settings[i] = (uint32_t)take_number(lua);
-    }
-    lua_pop(lua, 1);
+    r->buffer_count = read_numbers(lua, "buffers", r->buffers, BUFFER_KINDS);
+    r->scalar_count = read_numbers(lua, "scalars", r->scalars, SCALAR_KINDS);
+    r->init_words = (unsigned)number_field(lua, "init_words");
+    read_numbers(lua, "settings", r->settings, MAX_RUN_TIME_SETTINGS);
     read_formula(lua, "status_bytes", &r->status_bytes);
     read_formula(lua, "work_bytes", &r->work_bytes);
 }

@@ -2,14 +2,16 @@
 
 #include "gen/embedded.h"
 #include "gen/error.h"
+#include "gen/request_table.h"
 
 #include <lauxlib.h>
 #include <lualib.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The Makefile points our private copy of Lua at these instead of stdin, stdout and stderr, which
- * its archive refers to in a way that a shared library cannot hold. Nothing left here uses them. */
+/* packaging/lua.mk points our private copy of Lua at these instead of stdin, stdout and stderr,
+ * which its archive refers to in a way that a shared library cannot hold. Nothing left here uses
+ * them. */
 void *lua_no_stdin, *lua_no_stdout, *lua_no_stderr;
 
 const embedded_file *embedded_find(const char *path)
@@ -84,6 +86,7 @@ static int open_libraries(lua_State *lua)
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
     luaL_requiref(lua, "gen.lua.files", open_files, false);
+    luaL_requiref(lua, "gen.lua.constants", push_constants, false);
     for (size_t i = 0; i < COUNT_OF(console_users); i++) {
         lua_pushnil(lua);
         lua_setglobal(lua, console_users[i]);

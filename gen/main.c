@@ -33,10 +33,8 @@ typedef struct {
 
 static void print_launches(const recipe *r, dimensions size)
 {
-    printf("// For %" PRIu64 " elements: %" PRIu64 " bytes of status (zero before the first call), "
-           "%" PRIu64 " of work,\n// settings = {%" PRIu32 ", %" PRIu32 "}, and\n",
-           size.count, formula_value(&r->status_bytes, size), formula_value(&r->work_bytes, size),
-           r->settings[0], r->settings[1]);
+    printf("// For %" PRIu64 " elements: %" PRIu64 " bytes of status, %" PRIu64 " of work, and\n",
+           size.count, formula_value(&r->status_bytes, size), formula_value(&r->work_bytes, size));
     for (unsigned i = 0; i < r->step_count; i++) {
         const recipe_step *step = &r->steps[i];
         uint64_t groups = formula_value(&step->groups, size);

@@ -22,16 +22,25 @@ static uint64_t apply(term_kind kind, uint64_t a, uint64_t b)
     }
 }
 
+static bool is_operand(term_kind kind, uint64_t constant, dimensions size, uint64_t *value)
+{
+    *value = kind == TERM_OUTER      ? size.outer
+             : kind == TERM_COUNT    ? size.count
+             : kind == TERM_INNER    ? size.inner
+             : kind == TERM_SEGMENTS ? size.segments
+                                     : constant;
+    return kind == TERM_CONSTANT || kind == TERM_OUTER || kind == TERM_COUNT ||
+           kind == TERM_INNER || kind == TERM_SEGMENTS;
+}
+
 uint64_t formula_value(const formula *f, dimensions size)
 {
-    uint64_t stack[MAX_TERMS], top = 0;
+    uint64_t stack[MAX_TERMS], top = 0, operand;
     unsigned depth = 0;
     for (unsigned i = 0; i < f->length; i++) {
-        const uint64_t operands[] = {f->constants[i], size.outer, size.count, size.inner,
-                                     size.segments};
-        if (f->kinds[i] < TERM_ADD) {
+        if (is_operand((term_kind)f->kinds[i], f->constants[i], size, &operand)) {
             stack[depth++] = top;
-            top = operands[f->kinds[i]];
+            top = operand;
         } else if (depth) {
             top = apply((term_kind)f->kinds[i], stack[--depth], top);
         }
@@ -42,6 +51,7 @@ uint64_t formula_value(const formula *f, dimensions size)
 void recipe_free(recipe *r)
 {
     free(r->source);
+    free(r->code);
     free(r->steps);
     *r = (recipe){0};
 }

@@ -2,9 +2,9 @@
 #ifndef GEN_RECIPE_H
 #define GEN_RECIPE_H
 
+#include "gen/kernel_interface.h"
 #include "gen/shape.h"
 
-/* The order matches OPERATIONS in gen/lua/formula.lua. */
 typedef enum {
     TERM_CONSTANT,
     TERM_OUTER,
@@ -23,7 +23,6 @@ enum {
     MAX_TERMS = 80,
     MAX_KERNELS = 8,
     MAX_STEPS = 256,
-    RECIPE_SETTINGS = 2,
     MAX_HOOK_PARAMETERS = 32,
     IDENTIFIER_BYTES = 64
 };
@@ -50,12 +49,16 @@ typedef struct {
 } hook_parameter;
 
 typedef struct {
-    char *source;
-    uint64_t source_hash;
+    char *source;         /* for people */
+    char *code;           /* the same without our comments, for the driver */
+    uint64_t source_hash; /* of the code */
     unsigned kernel_count, step_count, parameter_count;
     char kernels[MAX_KERNELS][IDENTIFIER_BYTES];
     recipe_step *steps;
-    uint32_t settings[RECIPE_SETTINGS]; /* handed to every kernel, so that they need no rebuild */
+    unsigned buffer_count, scalar_count, init_words;
+    uint32_t buffers[BUFFER_KINDS], scalars[SCALAR_KINDS]; /* what each kernel takes, in order */
+    uint32_t
+        settings[MAX_RUN_TIME_SETTINGS]; /* handed to every kernel, so that they need no rebuild */
     formula status_bytes; /* epoch-tagged words; both sizes never fall as a dimension grows */
     formula work_bytes;   /* anything else */
     hook_parameter parameters[MAX_HOOK_PARAMETERS];

@@ -6,8 +6,9 @@
 
 #include <stdint.h>
 
-/* The carry lists in the kernels are sized for this many elements. */
-#define MAX_ELEMENTS (UINT64_C(1) << 40)
+/* The most in a call. Carry lists have an entry for each bit of it. */
+enum { MAX_ELEMENTS_LOG2 = 40 };
+#define MAX_ELEMENTS (UINT64_C(1) << MAX_ELEMENTS_LOG2)
 
 /* outer and inner are 1 unless the layout is PSCAN_AXIS. */
 typedef struct {

@@ -63,9 +63,14 @@ bool problem_gives_totals_only(const pscan_problem *p)
     return kind_table[p->kind].reduces && !problem_is_segmented(p);
 }
 
-bool problem_keeps_order(const pscan_problem *p)
+bool problem_rounds(const pscan_problem *p)
 {
     const op_traits *op = &op_table[p->op];
     bool rounds = op->is_custom || (op->rounds_floats && type_is_float(p->accumulator));
-    return rounds && !p->reassociate && !kind_table[p->kind].selects;
+    return rounds && !kind_table[p->kind].selects;
+}
+
+bool problem_keeps_order(const pscan_problem *p)
+{
+    return problem_rounds(p) && !p->reassociate;
 }

@@ -107,6 +107,9 @@ bool problem_reads_segments(const pscan_problem *problem);
 /* Whether it gives one result for each whole line, and so hardly writes. */
 bool problem_gives_totals_only(const pscan_problem *problem);
 
+/* Whether the order of operations may show in its results. */
+bool problem_rounds(const pscan_problem *problem);
+
 /* Whether its results are defined by the fixed order. */
 bool problem_keeps_order(const pscan_problem *problem);
 

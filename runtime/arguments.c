@@ -23,29 +23,32 @@ array_need array_need_of(const pscan_problem *p, dimensions size, array_role rol
     uint64_t lines = by_offsets ? size.segments : size.outer * size.inner;
     uint64_t outputs = p->kind == PSCAN_REDUCE && !problem_compacts(p) ? lines : elements;
     uint64_t markers = by_offsets ? size.segments + (size.segments > 0) : elements;
-    array_use seeds = p->kind == PSCAN_SELECT ? USE_NEVER : USE_OPTIONAL;
+    array_use inits = p->kind == PSCAN_SELECT ? USE_NEVER : USE_OPTIONAL;
     switch (role) {
     case ARRAY_INPUT:
-        return (array_need){"input", p->hooks & PSCAN_HOOK_LOAD ? USE_OPTIONAL : USE_REQUIRED,
-                            false, p->input, elements};
+        return (array_need){buffer_names[role],
+                            p->hooks & PSCAN_HOOK_LOAD ? USE_OPTIONAL : USE_REQUIRED, false,
+                            p->input, elements};
     case ARRAY_OUTPUT:
-        return (array_need){"output",
+        return (array_need){buffer_names[role],
                             p->hooks & PSCAN_HOOK_STORE || !elements ? USE_OPTIONAL : USE_REQUIRED,
                             true, p->output, outputs};
     case ARRAY_SEGMENTS:
-        return (array_need){"segments", problem_reads_segments(p) ? USE_REQUIRED : USE_NEVER, false,
+        return (array_need){buffer_names[role],
+                            problem_reads_segments(p) ? USE_REQUIRED : USE_NEVER, false,
                             p->segment_type, markers};
     case ARRAY_GATES:
-        return (array_need){"gates", op_table[p->op].reads_gates ? USE_REQUIRED : USE_NEVER, false,
-                            p->input, elements};
+        return (array_need){buffer_names[role],
+                            op_table[p->op].reads_gates ? USE_REQUIRED : USE_NEVER, false, p->input,
+                            elements};
     case ARRAY_DEVICE_INIT:
-        return (array_need){"device_init", seeds, false, p->accumulator, lines};
+        return (array_need){buffer_names[role], inits, false, p->accumulator, lines};
     case ARRAY_TOTAL:
-        return (array_need){"total", seeds, true, p->accumulator, lines};
+        return (array_need){buffer_names[role], inits, true, p->accumulator, lines};
     case ARRAY_DEVICE_COUNT:
-        return (array_need){"device_count", USE_OPTIONAL, false, PSCAN_U64, 1};
+        return (array_need){buffer_names[role], USE_OPTIONAL, false, PSCAN_U64, 1};
     default:
-        return (array_need){"output_count", USE_OPTIONAL, true, PSCAN_U64, 1};
+        return (array_need){buffer_names[role], USE_OPTIONAL, true, PSCAN_U64, 1};
     }
 }
 

@@ -4,19 +4,6 @@
 
 #include "runtime/context.h"
 
-/* In the order of the kernels' parameters: see templates/element/call.cl.in. */
-typedef enum {
-    ARRAY_INPUT,
-    ARRAY_OUTPUT,
-    ARRAY_SEGMENTS,
-    ARRAY_GATES,
-    ARRAY_DEVICE_INIT,
-    ARRAY_TOTAL,
-    ARRAY_DEVICE_COUNT,
-    ARRAY_OUTPUT_COUNT,
-    ARRAY_ROLES
-} array_role;
-
 typedef enum { USE_NEVER, USE_OPTIONAL, USE_REQUIRED } array_use;
 
 typedef struct {

@@ -31,7 +31,7 @@ static pscan_status build(pscan_context *ps, const gen_request *request, choice 
     cl_program program;
     release_kernels(c);
     TRY(generator_emit(ps->generator, request, c->variant, &c->recipe));
-    TRY(context_program(ps, c->recipe.source, &program));
+    TRY(context_program(ps, c->recipe.code, &program));
     for (unsigned i = 0; i < c->recipe.kernel_count; i++) {
         cl_int code;
         c->kernels[i] = clCreateKernel(program, c->recipe.kernels[i], &code);

@@ -1,5 +1,6 @@
 /* pscan_run for devices with memory of their own. One core cannot fill pinned memory as fast as
  * the bus empties it, so each courier has a thread. */
+#include "runtime/host_setup.h"
 #include "runtime/opencl.h"
 #include "runtime/pieces.h"
 

@@ -194,6 +194,7 @@ static pscan_status note_extensions(cl_device_id device, const char *names, devi
     limits->ptx = strstr(info->identity.platform, "NVIDIA") &&
                   strstr(names, "cl_nv_device_attribute_query") && is_volta_or_later(device);
     limits->sub_groups_in_step = strstr(info->identity.platform, POCL_NAME);
+    info->takes_null_buffers = strstr(info->identity.platform, POCL_NAME);
     if (strstr(names, "cl_intel_subgroups") && strstr(names, "cl_intel_required_subgroup_size"))
         return find_sub_groups_of_32(device, &limits->sub_groups);
     return PSCAN_OK;

@@ -13,7 +13,8 @@ typedef struct {
     cl_device_type type;
     cl_ulong memory_bytes, max_buffer_bytes;
     bool shares_host_memory;
-    const char *defect; /* why pscan cannot use it; NULL if it can */
+    bool takes_null_buffers; /* known never to read one under a false condition, as Mesa does */
+    const char *defect;      /* why pscan cannot use it; NULL if it can */
 } device_info;
 
 /* GPUs first, then accelerators, then CPUs, and last those that pscan cannot use. With none, the

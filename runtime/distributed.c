@@ -170,7 +170,12 @@ pscan_status pscan_private_run_in_group(pscan_plan *plan, const pscan_private_gr
 {
     if (!group->size)
         return fail(PSCAN_ERROR_ARGUMENT, "comm: must be an intracommunicator, and MPI be running");
-    exchange x = {.call = {plan, input, output, count, init, total},
+    exchange x = {.call = {.plan = plan,
+                           .input = input,
+                           .output = output,
+                           .count = count,
+                           .init = init,
+                           .total = total},
                   .group = group,
                   .all = calloc(group->size, sizeof *x.all)};
     pscan_status status = take_part(&x);

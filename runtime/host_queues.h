@@ -2,9 +2,9 @@
 #ifndef RUNTIME_HOST_QUEUES_H
 #define RUNTIME_HOST_QUEUES_H
 
-#include "runtime/context.h"
+#include "gen/shape.h"
 
-enum { MAX_COURIERS = 8, CARRY_SLOTS = 44 };
+enum { MAX_COURIERS = 8, CARRY_SLOTS = MAX_ELEMENTS_LOG2 + 3 };
 
 /* Carries one piece at a time to the device and back, through pinned memory. */
 typedef struct {
@@ -21,10 +21,6 @@ typedef struct host_queues {
     courier couriers[MAX_COURIERS];
 } host_queues;
 
-pscan_status host_queues_get(pscan_context *ps, host_queues **out);
-
-/* Makes the courier's buffers at least this large. */
-pscan_status courier_reserve(pscan_context *ps, courier *c, size_t bytes);
 void courier_release(courier *c);
 void host_queues_free(host_queues *queues);
 

@@ -7,21 +7,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The struct `launch` of templates/element/call.cl.in. */
+/* Everything that a kernel may take; its recipe picks. */
 typedef struct {
-    cl_ulong outer, count, inner, segment_count;
-    cl_ulong offsets[ARRAY_ROLES];
-    cl_ulong first_index, level, given_arrays;
-    cl_uint epoch, poll_limit, seed_count, total_seeds;
-    cl_uint settings[RECIPE_SETTINGS];
-    cl_ulong init[MAX_VALUE_BYTES / 8];
-} kernel_scalars;
-
-enum { STATUS_ARGUMENT = ARRAY_ROLES, WORK_ARGUMENT, BUFFER_ARGUMENTS };
-
-typedef struct {
-    cl_mem buffers[BUFFER_ARGUMENTS], placeholder;
-    kernel_scalars scalars;
+    cl_mem buffers[BUFFER_KINDS], placeholder;
+    cl_ulong scalars[SCALAR_KINDS];
+    cl_ulong init[MAX_VALUE_BYTES / sizeof(cl_ulong)];
     const pscan_extra *extra;
 } kernel_arguments;
 
@@ -65,31 +55,48 @@ static pscan_status advance(chain *commands, pscan_status enqueued)
     advance(commands, OPENCL(function, (commands)->queue, __VA_ARGS__, (commands)->wait_count,     \
                              (commands)->wait_list, (wanted) ? &(commands)->next : NULL))
 
-/* See IS_GIVEN in templates/element/call.cl.in. */
-static bool is_null_if_absent(unsigned argument)
+/* An absent buffer that a kernel might read is a real one, unless that is a waste of time. */
+static cl_mem placeholder_of(const pscan_context *ps)
 {
-    return argument == ARRAY_OUTPUT || argument == ARRAY_TOTAL || argument == ARRAY_OUTPUT_COUNT;
+    return ps->info.takes_null_buffers ? NULL : ps->placeholder;
 }
 
-static pscan_status set_arguments(choice *c, unsigned index, const kernel_arguments *arguments)
+static bool is_null_if_absent(unsigned buffer)
 {
-    cl_kernel kernel = c->kernels[index];
-    for (cl_uint i = 0; i < BUFFER_ARGUMENTS; i++) {
-        const cl_mem *buffer = &arguments->buffers[i];
+    return buffer == ARRAY_OUTPUT || buffer == ARRAY_TOTAL || buffer == ARRAY_OUTPUT_COUNT;
+}
+
+static pscan_status set_buffers(choice *c, unsigned index, const kernel_arguments *arguments)
+{
+    for (cl_uint i = 0; i < c->recipe.buffer_count; i++) {
+        const cl_mem *buffer = &arguments->buffers[c->recipe.buffers[i]];
         bool absent = !*buffer;
         if (absent && c->absent_arguments[index] >> i & 1)
             continue;
         if (absent)
-            buffer = is_null_if_absent(i) ? NULL : &arguments->placeholder;
+            buffer = is_null_if_absent(c->recipe.buffers[i]) || !arguments->placeholder
+                         ? NULL
+                         : &arguments->placeholder;
         c->absent_arguments[index] &= ~(1U << i);
-        TRY(OPENCL(clSetKernelArg, kernel, i, sizeof(cl_mem), buffer));
+        TRY(OPENCL(clSetKernelArg, c->kernels[index], i, sizeof(cl_mem), buffer));
         c->absent_arguments[index] |= (unsigned)absent << i;
     }
-    TRY(OPENCL(clSetKernelArg, kernel, BUFFER_ARGUMENTS, sizeof arguments->scalars,
-               &arguments->scalars));
-    for (cl_uint i = 0; i < c->recipe.parameter_count; i++)
-        TRY(OPENCL(clSetKernelArg, kernel, BUFFER_ARGUMENTS + 1 + i, arguments->extra[i].size,
-                   arguments->extra[i].value));
+    return PSCAN_OK;
+}
+
+static pscan_status set_arguments(choice *c, unsigned index, const kernel_arguments *arguments)
+{
+    const recipe *r = &c->recipe;
+    cl_ulong given[SCALAR_KINDS + COUNT_OF(arguments->init)];
+    for (unsigned i = 0; i < r->scalar_count; i++)
+        given[i] = arguments->scalars[r->scalars[i]];
+    memcpy(given + r->scalar_count, arguments->init, r->init_words * sizeof *given);
+    TRY(set_buffers(c, index, arguments));
+    TRY(OPENCL(clSetKernelArg, c->kernels[index], r->buffer_count,
+               (r->scalar_count + r->init_words) * sizeof *given, given));
+    for (cl_uint i = 0; i < r->parameter_count; i++)
+        TRY(OPENCL(clSetKernelArg, c->kernels[index], r->buffer_count + 1 + i,
+                   arguments->extra[i].size, arguments->extra[i].value));
     return PSCAN_OK;
 }
 
@@ -97,13 +104,14 @@ static pscan_status set_arguments(choice *c, unsigned index, const kernel_argume
 static pscan_status enqueue_steps(chain *commands, choice *c, dimensions size,
                                   kernel_arguments *arguments, bool wants_event)
 {
-    memcpy(arguments->scalars.settings, c->recipe.settings, sizeof c->recipe.settings);
+    for (unsigned i = 0; i < MAX_RUN_TIME_SETTINGS; i++)
+        arguments->scalars[SCALAR_SETTING + i] = c->recipe.settings[i];
     for (unsigned i = 0; i < c->recipe.step_count; i++) {
         const recipe_step *step = &c->recipe.steps[i];
         size_t items = formula_value(&step->groups, size) * step->group_size;
         if (!items)
             continue;
-        arguments->scalars.level = step->level;
+        arguments->scalars[SCALAR_LEVEL] = step->level;
         TRY(set_arguments(c, step->kernel, arguments));
         TRY(check_chain(commands));
         TRY(ENQUEUE(commands, wants_event || i + 1 < c->recipe.step_count, clEnqueueNDRangeKernel,
@@ -118,40 +126,44 @@ static void fill_arguments(const pscan_plan *plan, const launch_request *request
 {
     const pscan_args *args = request->args;
     dimensions size = dimensions_of(&plan->problem, args);
-    bool seeded = args->init || args->device_init.buffer;
+    bool has_init = args->init || args->device_init.buffer;
     const piece *p = &request->piece;
     *arguments = (kernel_arguments){
-        .scalars = {size.outer, size.count, size.inner, size.segments,
-                    .first_index = p->first_index, .poll_limit = plan->poll_limit,
-                    .seed_count = p->seed_count ? p->seed_count : seeded,
-                    .total_seeds = p->seed_count ? p->total_seeds : seeded},
-        .placeholder = plan->ps->placeholder,
+        .scalars = {[SCALAR_OUTER] = size.outer,
+                    [SCALAR_COUNT] = size.count,
+                    [SCALAR_INNER] = size.inner,
+                    [SCALAR_LINES] = size.outer * size.inner,
+                    [SCALAR_SEGMENT_COUNT] = size.segments,
+                    [SCALAR_FIRST_INDEX] = p->first_index,
+                    [SCALAR_POLL_LIMIT] = plan->poll_limit,
+                    [SCALAR_INIT_COUNT] = p->init_count ? p->init_count : has_init,
+                    [SCALAR_TOTAL_INITS] = p->init_count ? p->total_inits : has_init},
+        .placeholder = placeholder_of(plan->ps),
         .extra = args->extra,
     };
     for (array_role role = 0; role < ARRAY_ROLES; role++) {
         const pscan_array *array = array_in(args, role);
         arguments->buffers[role] = array->buffer;
-        arguments->scalars.offsets[role] = array->buffer ? array->offset : 0;
-        arguments->scalars.given_arrays |= (cl_ulong)(array->buffer != NULL) << role;
+        arguments->scalars[SCALAR_OFFSET + role] = array->buffer ? array->offset : 0;
+        arguments->scalars[SCALAR_IS_GIVEN + role] = array->buffer != NULL;
     }
     if (args->init)
-        memcpy(arguments->scalars.init, args->init,
-               type_bytes(&plan->problem, plan->problem.accumulator));
+        memcpy(arguments->init, args->init, type_bytes(&plan->problem, plan->problem.accumulator));
 }
 
 static pscan_status attach_scratch(chain *commands, scratch *block, kernel_arguments *arguments)
 {
     cl_mem status = block->buffers[SCRATCH_STATUS];
-    if (block->epoch == CL_UINT_MAX) {
+    if (block->epoch == LAST_EPOCH) {
         const cl_uint zero = 0;
         if (status)
             TRY(ENQUEUE(commands, true, clEnqueueFillBuffer, status, &zero, sizeof zero, 0,
                         block->bytes[SCRATCH_STATUS]));
         block->epoch = 0;
     }
-    arguments->scalars.epoch = ++block->epoch;
-    arguments->buffers[STATUS_ARGUMENT] = status;
-    arguments->buffers[WORK_ARGUMENT] = block->buffers[SCRATCH_WORK];
+    arguments->scalars[SCALAR_EPOCH] = ++block->epoch;
+    arguments->buffers[BUFFER_STATUS] = status;
+    arguments->buffers[BUFFER_WORK] = block->buffers[SCRATCH_WORK];
     return PSCAN_OK;
 }
 
@@ -160,9 +172,9 @@ static pscan_status copy_init(chain *commands, const scratch *block, size_t valu
                               size_t bytes, kernel_arguments *arguments)
 {
     cl_mem original = arguments->buffers[ARRAY_DEVICE_INIT];
-    size_t origin = arguments->scalars.offsets[ARRAY_DEVICE_INIT] * value_bytes;
+    size_t origin = arguments->scalars[SCALAR_OFFSET + ARRAY_DEVICE_INIT] * value_bytes;
     arguments->buffers[ARRAY_DEVICE_INIT] = block->buffers[SCRATCH_INIT_COPY];
-    arguments->scalars.offsets[ARRAY_DEVICE_INIT] = 0;
+    arguments->scalars[SCALAR_OFFSET + ARRAY_DEVICE_INIT] = 0;
     return ENQUEUE(commands, true, clEnqueueCopyBuffer, original, block->buffers[SCRATCH_INIT_COPY],
                    origin, 0, bytes);
 }
@@ -245,7 +257,7 @@ pscan_status launch_warm_up(pscan_plan *plan, choice *c, cl_command_queue queue,
     for (unsigned i = 0; i < c->recipe.parameter_count; i++)
         extra[i] = (pscan_extra){c->recipe.parameters[i].bytes, zeros};
     /* With no lines at all, no hook runs; an ordinary empty reduction would still store one. */
-    kernel_arguments arguments = {.placeholder = plan->ps->placeholder, .extra = extra};
+    kernel_arguments arguments = {.placeholder = placeholder_of(plan->ps), .extra = extra};
     event_log log = {0};
     chain commands = {.queue = queue, .log = &log};
     pthread_mutex_lock(&plan->launch_lock);

@@ -8,8 +8,8 @@
 /* Where a call stands within a larger array; all zero for an ordinary call. */
 typedef struct {
     uint64_t first_index;
-    unsigned seed_count;  /* values in device_init: the earlier pieces' totals, then any init */
-    unsigned total_seeds; /* how many of them go into total */
+    unsigned init_count;  /* values in device_init: the earlier pieces' totals, then any init */
+    unsigned total_inits; /* how many of them go into total */
 } piece;
 
 typedef struct {

@@ -51,8 +51,11 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
     piece_range range = piece_at(call, number);
     size_t bytes = value_bytes(call);
     bool is_last = number + 1 == call->piece_count;
-    unsigned carries = (unsigned)__builtin_popcountll(number);
-    unsigned merged = (unsigned)__builtin_ctzll(~number);
+    /* In a free order, each piece's total simply becomes the next one's init. */
+    bool lists = problem_keeps_order(&call->plan->problem);
+    bool has_init = call->init || (!lists && number > 0);
+    unsigned carries = lists ? (unsigned)__builtin_popcountll(number) : 0;
+    unsigned merged = lists ? (unsigned)__builtin_ctzll(~number) : 1;
 
     pscan_args args = {.count = range.count,
                        .input = {input, 0},
@@ -66,10 +69,10 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
         args.total = (pscan_array){q->carries, TOTAL_SLOT};
     if (call->piece_count == 1) {
         args.init = call->init;
-    } else if (call->init || carries) {
+    } else if (has_init || carries) {
         args.device_init = (pscan_array){q->carries, INIT_SLOT - carries};
-        request.piece.seed_count = carries + (call->init != NULL);
-        request.piece.total_seeds = is_last ? request.piece.seed_count : merged;
+        request.piece.init_count = carries + has_init;
+        request.piece.total_inits = is_last || !lists ? request.piece.init_count : merged;
         if (number == 0)
             TRY(OPENCL(clEnqueueWriteBuffer, q->scans, q->carries, CL_TRUE, INIT_SLOT * bytes,
                        bytes, call->init, 0, NULL, event_log_next(log)));

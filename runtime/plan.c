@@ -1,6 +1,5 @@
 #include "runtime/plan.h"
 
-#include "runtime/arguments.h"
 #include "runtime/opencl.h"
 #include "runtime/probe.h"
 
@@ -104,23 +103,4 @@ void pscan_plan_destroy(pscan_plan *plan)
     free(plan->wish);
     pscan_close(plan->ps);
     free(plan);
-}
-
-static pscan_status find_explanation(pscan_plan *plan, const pscan_args *args, choice **out)
-{
-    TRY(plan_check(plan));
-    TRY(check_dimensions(&plan->problem, args));
-    return plan_choice_for(plan, dimensions_of(&plan->problem, args), out);
-}
-
-int pscan_explain(pscan_plan *plan, const pscan_args *args, char *text, size_t size)
-{
-    choice *c = NULL;
-    if (!text)
-        size = 0;
-    if (find_explanation(plan, args, &c) == PSCAN_OK)
-        return snprintf(text, size, "%s", c->explanation);
-    if (size)
-        text[0] = '\0';
-    return -1;
 }

@@ -23,7 +23,7 @@ static pscan_status build(pscan_context *ps, const pscan_problem *problem, probe
     pthread_mutex_lock(&ps->build_lock);
     pscan_status status = generator_probe(ps->generator, &request, &r);
     if (!status)
-        status = context_program(ps, r.source, &program);
+        status = context_program(ps, r.code, &program);
     if (!status)
         p->kernel = clCreateKernel(program, r.kernels[0], &code);
     pthread_mutex_unlock(&ps->build_lock);

@@ -1,5 +1,6 @@
 /* pscan_run, and its path for devices that share the host's memory. */
 #include "runtime/arguments.h"
+#include "runtime/host_setup.h"
 #include "runtime/opencl.h"
 #include "runtime/pieces.h"
 

@@ -189,11 +189,12 @@ static void memory_stays_flat_over_a_million_calls(void **state)
 {
     if (setting("TEST_LIMIT", 0))
         skip_test("it is too long under TEST_LIMIT");
+    enum { COUNT = 4 * 4096 + 1 }; /* just enough for two workers, and so for scratch */
     pscan_plan *plan =
-        plan_if_possible("inclusive:sum:u32", "algorithm=chained,parallel=1", SHAPE_FLAT);
+        plan_if_possible("inclusive:sum:u32", "algorithm=chained,chunk=4096", SHAPE_FLAT);
     plan = plan ? plan : plan_named("inclusive:sum:u32", NULL);
-    cl_mem buffer = filled_buffer(0, 64);
-    pscan_args args = {.count = 64, .input = {buffer, 0}, .output = {buffer, 0}};
+    cl_mem buffer = filled_buffer(0, COUNT);
+    pscan_args args = {.count = COUNT, .input = {buffer, 0}, .output = {buffer, 0}};
     size_t settled = 0;
     for (int call = 1; call <= 1000000; call++) {
         assert_ok(pscan_enqueue(plan, queue, &args, 0, NULL, NULL));

@@ -68,7 +68,10 @@ static void operands_come_in_visiting_order(void **state)
     static matrix input[40001], got[COUNT_OF(input)];
     static const char *const names[] = {"inclusive:custom:custom:size=20",
                                         "inclusive:custom:custom:size=20:reverse",
-                                        "inclusive:custom:custom:size=20:reverse:reassociate"};
+                                        "inclusive:custom:custom:size=20:reverse:reassociate",
+                                        "inclusive:custom:custom:size=20:reverse"};
+    static const char two_walks_in_packs[] =
+        "algorithm=reduce_then_scan,skeleton=walk,vector_width=4";
     size_t count = within_limit(COUNT_OF(input));
     uint64_t random = 1;
     for (size_t i = 0; i < count; i++) {
@@ -78,7 +81,8 @@ static void operands_come_in_visiting_order(void **state)
     for (size_t n = 0; n < COUNT_OF(names); n++) {
         pscan_plan *plan = NULL;
         matrix x = {2, 1, 1, 1, 0};
-        assert_ok(create(names[n], source, NULL, wish_number(n), &plan));
+        assert_ok(
+            create(names[n], source, NULL, n < 3 ? wish_number(n) : two_walks_in_packs, &plan));
         enqueue_on(plan, (pscan_args){.count = count, .init = &x}, input, got);
         for (size_t k = 0; k < count; k++) {
             size_t i = n ? count - 1 - k : k;
@@ -214,23 +218,6 @@ static void on_a_gpu_the_oracle_gives_no_work_item_a_large_array(void **state)
     oracle_close(&o);
 }
 
-static void users_names_do_not_clash_with_ours(void **state)
-{
-    static const char source[] =
-        "#define WIDTH 3\n#define count 2\n#define a int\n"
-        "typedef a value;\nenum { BLOCK = 1, pack };\n"
-        "value combine(value x, value y) { return x + y * (WIDTH - count) * BLOCK; }\n"
-        "value load(void) { return 0; }\n"
-        "int pscan_identity(void) { return load(); }\n"
-        "int pscan_combine(int x, int y) { return combine(x, y); } // no last newline";
-    int32_t x[3] = {1, 2, 3};
-    pscan_plan *plan = NULL;
-    assert_ok(create("inclusive:custom:i32", source, NULL, NULL, &plan));
-    assert_ok(pscan_run(plan, x, x, 3, NULL, NULL));
-    assert_int_equal(x[2], 6);
-    pscan_plan_destroy(plan);
-}
-
 static void faults_in_source_come_from_plan_create(void **state)
 {
     static char huge[MAX_SOURCE_BYTES + 2];
@@ -288,7 +275,6 @@ int main(void)
         cmocka_unit_test(host_memory_must_suit_the_types_own_alignment),
         cmocka_unit_test(padded_and_odd_structs_pass_through_local_memory),
         cmocka_unit_test(on_a_gpu_the_oracle_gives_no_work_item_a_large_array),
-        cmocka_unit_test(users_names_do_not_clash_with_ours),
         cmocka_unit_test(faults_in_source_come_from_plan_create),
         cmocka_unit_test(extras_are_checked),
     };

@@ -178,7 +178,7 @@ static void fail_in_turn(fault_kind kind, long stride, unsigned fewest_errors)
     assert_ok(problem_parse("inclusive:sum:u32", NULL, NULL, &problem));
     gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits, NULL};
     assert_ok(generator_complete(ps->generator, &request,
-                                 ps->info.limits.is_cpu ? "parallel=1" : "", variant));
+                                 ps->info.limits.is_cpu ? "chunk=4096" : "", variant));
     db_winner tuned = {{"inclusive:sum:u32", "flat", 4096}, variant, .time = 1};
     snprintf(database, sizeof database, "%s", scratch_path("faults.db"));
     assert_true(db_open_to_write(&db, database) && db_put_device(&db, &ps->info.identity, 1) &&
@@ -233,10 +233,19 @@ static void a_repeated_small_call_is_one_launch_and_no_lua(void **state)
 
 static void absent_inputs_are_real_buffers(void **state)
 {
-    const long written = 1 << ARRAY_OUTPUT | 1 << ARRAY_TOTAL | 1 << ARRAY_OUTPUT_COUNT;
+    const bool takes_null = ps->info.takes_null_buffers;
     pscan_plan *plan = plan_named("inclusive:sum:u32", NULL);
+    choice *c;
+    long written = 0;
+    assert_ok(plan_choice_for(plan, (dimensions){1, 10, 1, 0}, &c));
+    for (unsigned i = 0; i < c->recipe.buffer_count; i++) {
+        unsigned role = c->recipe.buffers[i];
+        written |= (role == ARRAY_OUTPUT || role == ARRAY_TOTAL || role == ARRAY_OUTPUT_COUNT) << i;
+    }
     faults.null_arguments = 0;
+    ps->info.takes_null_buffers = false;
     assert_ok(pscan_prepare(plan, queue, &(pscan_args){.count = 10}));
+    ps->info.takes_null_buffers = takes_null;
     assert_int_equal(faults.null_arguments, written);
     pscan_plan_destroy(plan);
 }

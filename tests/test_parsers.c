@@ -30,7 +30,7 @@ static int run_renderer(lua_State *state)
         "local function find(name)\n"
         "  return render.compile(name == 'main' and text or '<$(who)>', name)\n"
         "end\n"
-        "return render.run(find, 'main', { n = 8, off = false })";
+        "return table.concat(render.lines(find, 'main', { n = 8, off = false }), '\\n') .. '\\n'";
     luaL_loadstring(state, driver);
     lua_pushstring(state, lua_touserdata(state, 1));
     lua_call(state, 1, 1);

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 static const char *const one_launch[] = {
-    "algorithm=chained,parallel=1,chunk=4096",
+    "algorithm=chained,chunk=4096",
     "algorithm=single_pass,block_size=32,carry=tree,vector_width=2,items_per_thread=2",
     "algorithm=single_pass,block_size=64,carry=look_back,vector_width=1,items_per_thread=1",
 };
@@ -156,7 +156,7 @@ static void epochs_wrap_around(void **state)
         skip();
     /* The first call leaves words of epoch 1, which the call after the wrap must not believe. */
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        check_call(plan, NULL, (workload_options){{1, 40000, 1, 0}, .seed = seed});
+        check_call(plan, NULL, (workload_options){{1, 70000, 1, 0}, .seed = seed});
         assert_int_equal(plan->pool.blocks->epoch, 1);
         plan->pool.blocks->epoch = UINT32_MAX;
     }

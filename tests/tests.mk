@@ -38,11 +38,27 @@ $(TESTS)/planted/pscan-tune: $(BUILD)/tuner/main.o $(TESTS)/planted/embedded.o $
 $(TESTS)/planted/race: $(TESTS)/planted/race.o $(TESTS)/planted/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
+# The templates as a maintainer might leave them: each comment reworded, and each algorithm copied.
+ALGORITHMS := $(wildcard templates/algorithms/*)
+$(TESTS)/edited/embedded.c: $(BUILD)/embedded.c
+	@rm -rf $(@D)/templates && mkdir -p $(@D) && cp -r templates $(@D)
+	@find $(@D) -name '*.cl.in' | xargs sed -i -E '/^ *@/!s,(^ *|; )// ,\1// Reworded: ,'
+	@$(LUA) gen/embed.lua $(filter-out templates/%,$(EMBEDDED)) \
+		$(foreach file,$(filter templates/%,$(EMBEDDED)),$(file)=$(@D)/$(file)) \
+		$(foreach file,$(ALGORITHMS),$(dir $(file))the_other_$(notdir $(file))=$(file)) > $@
+
+$(TESTS)/edited/pscan-gen: $(BUILD)/gen/main.o $(TESTS)/edited/embedded.o $(INSIDES)
+	$(LINK) $(LIBS)
+
+$(TESTS)/edited/check: $(TESTS)/edited/check.o $(TESTS)/edited/embedded.o $(SUPPORT)
+	$(LINK) $(TEST_LIBS)
+
 .PHONY: test test-drivers test-sanitizers sanitized-tests
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
-test: all $(C_TESTS) $(TESTS)/planted/pscan-tune
+test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TESTS)/edited/check
 	$(RUN_TESTS) $(TESTS)/test_variants 'bats --tap tests/tuner.bats tests/installed.bats' \
-		$(filter-out %/test_variants,$(C_TESTS)) 'bats --tap tests/generator.bats tests/released.bats'
+		$(filter-out %/test_variants,$(C_TESTS)) \
+		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats'
 
 # DRIVERS holds a conda prefix for each driver; .ci/run makes them.
 DRIVERS ?= $(BUILD)/drivers

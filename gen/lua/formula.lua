@@ -1,21 +1,16 @@
 -- Arithmetic on a call's dimensions, recorded in postfix order for gen/recipe.c to evaluate.
 -- Formulas take + and *.
 
+local kinds = require("gen.lua.constants").terms
+
 local formula = {}
 
 ---@class formula
----@field [integer] { kind: integer, constant: integer }
+---@field [integer] { kind: integer, constant: integer, name: string, label: string? }
 ---@operator add(amount): formula
 ---@operator mul(amount): formula
 
 ---@alias amount formula|integer
-
--- The order matches term_kind in gen/recipe.h.
-local OPERATIONS = "constant outer count inner segments add multiply divide_up min max above"
-local kinds, next_kind = {}, 0
-for name in OPERATIONS:gmatch("%S+") do
-  kinds[name], next_kind = next_kind, next_kind + 1
-end
 
 local operators = {}
 
@@ -23,7 +18,7 @@ local operators = {}
 ---@param constant integer?
 ---@return formula
 local function term(name, constant)
-  return setmetatable({ { kind = kinds[name], constant = constant or 0 } }, operators)
+  return setmetatable({ { kind = kinds[name], constant = constant or 0, name = name } }, operators)
 end
 
 ---@param amount amount
@@ -35,12 +30,53 @@ function formula.of(amount)
   return amount --[[@as formula]]
 end
 
+---A constant that people see by its name, since it is not the same wherever the kernel runs.
+---@param name string
+---@param constant integer
+---@return formula
+function formula.named(name, constant)
+  local named = term("constant", constant)
+  named[1].label = name
+  return named
+end
+
+---@type table<string, integer>
+local NEUTRAL = { add = 0, multiply = 1 }
+
+---@param terms formula
+---@return integer?
+local function plain_number(terms)
+  return #terms == 1 and terms[1].name == "constant" and not terms[1].label and terms[1].constant
+    or nil
+end
+
+---@type table<string, fun(a: integer, b: integer): integer>
+local FOLDS = {
+  add = function(a, b)
+    return a + b
+  end,
+  multiply = function(a, b)
+    return a * b
+  end,
+  divide_up = function(a, b)
+    return (a + b - 1) // b
+  end,
+  min = math.min,
+  max = math.max,
+}
+
 ---@param name string
 ---@return fun(a: amount, b: amount): formula
 local function binary(name)
   return function(a, b)
-    local joined = {}
-    for _, terms in ipairs({ formula.of(a), formula.of(b), term(name) }) do
+    a, b = formula.of(a), formula.of(b)
+    local first, second, joined = plain_number(a), plain_number(b), {}
+    if first and second and FOLDS[name] then
+      return formula.of(FOLDS[name](first, second))
+    elseif NEUTRAL[name] and (first == NEUTRAL[name] or second == NEUTRAL[name]) then
+      return second == NEUTRAL[name] and a or b
+    end
+    for _, terms in ipairs({ a, b, term(name) }) do
       table.move(terms, 1, #terms, #joined + 1, joined)
     end
     return setmetatable(joined, operators)
@@ -57,6 +93,54 @@ formula.above = binary("above") -- 1 if a > b, else 0
 formula.outer = term("outer")
 formula.count = term("count")
 formula.inner = term("inner")
-formula.segments = term("segments")
+formula.segments = term("segment_count")
+
+local INFIXES = { add = "+", multiply = "*", above = ">" }
+
+---@param terms formula
+---@param spell_operand fun(term: table): string
+---@return string
+local function spell(terms, spell_operand)
+  local stack = {}
+  for _, t in ipairs(terms) do
+    local infix = INFIXES[t.name]
+    if infix or FOLDS[t.name] then
+      local b, a = table.remove(stack), table.remove(stack)
+      local function within(x)
+        return x.infix
+            and x.infix ~= "*"
+            and (x.infix ~= infix or infix == ">")
+            and "(" .. x.text .. ")"
+          or x.text
+      end
+      local text = infix and ("%s %s %s"):format(within(a), infix, within(b))
+        or ("%s(%s, %s)"):format(t.name, a.text, b.text)
+      stack[#stack + 1] = { text = text, infix = infix }
+    else
+      stack[#stack + 1] = { text = spell_operand(t) }
+    end
+  end
+  return stack[1].text
+end
+
+---For people.
+---@param amount amount
+---@return string
+function formula.text(amount)
+  return spell(formula.of(amount), function(t)
+    return t.label or t.name == "constant" and tostring(t.constant) or t.name
+  end)
+end
+
+---For kernels, so that they lay scratch out by the very formula that sized it.
+---@param amount amount
+---@return string
+function formula.code(amount)
+  local terms = formula.of(amount)
+  local code = spell(terms, function(t)
+    return t.name == "constant" and t.constant .. "UL" or "(c)->given." .. t.name
+  end)
+  return #terms > 1 and "(" .. code .. ")" or code
+end
 
 return formula

@@ -1,4 +1,6 @@
--- Errors that are the caller's and not a template's. The numbers are those of pscan_status.
+-- Errors that are the caller's and not a template's.
+
+local constants = require("gen.lua.constants")
 
 local refuse = {}
 
@@ -6,14 +8,14 @@ local refuse = {}
 ---@param ... any
 ---@return any never
 function refuse.argument(format, ...)
-  error({ status = 1, message = format:format(...) })
+  error({ status = constants.statuses.argument, message = format:format(...) })
 end
 
 ---@param format string
 ---@param ... any
 ---@return any never
 function refuse.unsupported(format, ...)
-  error({ status = 2, message = format:format(...) })
+  error({ status = constants.statuses.unsupported, message = format:format(...) })
 end
 
 return refuse

@@ -65,12 +65,16 @@ end
 ---@param find fun(name: string): template
 ---@param name string
 ---@param names table<string, any>
----@return string
-function render.run(find, name, names)
+---@return string[] lines
+function render.lines(find, name, names)
   local lines = {}
   local function add_line(first, ...)
     local line = ... and table.concat({ first, ... }) or first
-    if line ~= "" or lines[#lines] ~= "" then
+    if ... and line:find("\n", 1, true) then -- an expression may stand for several lines
+      for each in (line .. "\n"):gmatch("(.-)\n") do
+        add_line(each)
+      end
+    elseif line ~= "" or lines[#lines] ~= "" then
       lines[#lines + 1] = line
     end
   end
@@ -96,7 +100,7 @@ function render.run(find, name, names)
   end
 
   include(name)
-  return table.concat(lines, "\n") .. "\n"
+  return lines
 end
 
 return render

@@ -1,4 +1,4 @@
--- The variants of an algorithm: their spelling, their rules, and walks over them.
+-- The variants of an algorithm: their spelling, their rules, and searches among them.
 
 local refuse = require("gen.lua.refuse")
 
@@ -9,14 +9,14 @@ local space = {}
 
 ---@class parameter
 ---@field name string
----@field values setting[]|fun(v: variant, job: job): setting[] in ascending order
----@field default? setting|fun(v: variant, job: job): setting else the first value
----@field when? fun(v: variant, job: job): boolean it sees the parameters declared before it
+---@field values setting[]|fun(v: variant, request: request): setting[] in ascending order
+---@field default? setting|fun(v: variant, request: request): setting else the first value
+---@field when? fun(v: variant, request: request): boolean it sees the parameters declared before it
 
----@class part
+---@class parameter_set
 ---@field params? parameter[]
----@field rules? table<string, fun(v: variant, job: job): boolean>
----@field when? fun(v: variant, job: job): boolean
+---@field rules? table<string, fun(v: variant, request: request): boolean>
+---@field when? fun(v: variant, request: request): boolean
 
 ---@param map table<string, any>
 ---@return string[]
@@ -65,23 +65,23 @@ function space.parse(text)
   return v
 end
 
----@param field any
+---@param given any
 ---@param v variant
----@param job job
+---@param request request
 ---@return any
-local function evaluate(field, v, job)
-  if type(field) == "function" then
-    return field(v, job)
+local function evaluate(given, v, request)
+  if type(given) == "function" then
+    return given(v, request)
   end
-  return field
+  return given
 end
 
----@param item part|parameter
+---@param item parameter_set|parameter
 ---@param v variant
----@param job job
+---@param request request
 ---@return boolean
-local function in_use(item, v, job)
-  return not item.when or item.when(v, job)
+local function in_use(item, v, request)
+  return not item.when or item.when(v, request)
 end
 
 ---@param values setting[]
@@ -114,56 +114,56 @@ function space.broken_rule(rules, ...)
 end
 
 local COMMON_RULES = {
-  ["block_size is within the device's largest group"] = function(v, job)
-    return v.block_size <= job.device.max_group_size
+  ["block_size is within the device's largest group"] = function(v, request)
+    return v.block_size <= request.device.max_group_size
   end,
-  ["it uses the algorithm that was asked for"] = function(v, job)
+  ["it uses the algorithm that was asked for"] = function(v, request)
     for _, value in pairs(v) do
-      if value == job.only then
+      if value == request.only then
         return true
       end
     end
-    return not job.only
+    return not request.only
   end,
 }
 
----@class walk
+---@class search
 ---@field choose fun(name: string, values: setting[], default: setting): setting[]
----@field visit fun(v: variant): boolean? true ends the walk
+---@field visit fun(v: variant): boolean? true ends the search
 ---@field broken? string the first rule that rejected a variant
 
----Visits, depth first, each valid variant made of the values that walk.choose picks.
+---Visits, depth first, each valid variant made of the values that search.choose picks.
 ---@param algorithm algorithm
----@param job job
----@param walk walk
-local function explore(algorithm, job, walk)
+---@param request request
+---@param search search
+local function explore(algorithm, request, search)
   ---@type variant
   local v = { algorithm = algorithm.name }
 
   local function judge()
-    local broken = space.broken_rule(COMMON_RULES, v, job)
-    for _, part in ipairs(algorithm.parts) do
-      broken = broken or in_use(part, v, job) and space.broken_rule(part.rules, v, job) or nil
+    local broken = space.broken_rule(COMMON_RULES, v, request)
+    for _, set in ipairs(algorithm.parameters) do
+      broken = broken or in_use(set, v, request) and space.broken_rule(set.rules, v, request) or nil
     end
-    walk.broken = walk.broken or broken
-    return not broken and walk.visit(v)
+    search.broken = search.broken or broken
+    return not broken and search.visit(v)
   end
 
-  local function descend(part_index, index)
-    local part = algorithm.parts[part_index]
-    if not part then
+  local function descend(set_index, index)
+    local set = algorithm.parameters[set_index]
+    if not set then
       return judge()
     end
-    local param = part.params and in_use(part, v, job) and part.params[index]
+    local param = set.params and in_use(set, v, request) and set.params[index]
     if not param then
-      return descend(part_index + 1, 1)
-    elseif not in_use(param, v, job) then
-      return descend(part_index, index + 1)
+      return descend(set_index + 1, 1)
+    elseif not in_use(param, v, request) then
+      return descend(set_index, index + 1)
     end
-    local values, default = evaluate(param.values, v, job), evaluate(param.default, v, job)
-    for _, value in ipairs(walk.choose(param.name, values, default)) do
+    local values, default = evaluate(param.values, v, request), evaluate(param.default, v, request)
+    for _, value in ipairs(search.choose(param.name, values, default)) do
       v[param.name] = value
-      if descend(part_index, index + 1) then
+      if descend(set_index, index + 1) then
         return true
       end
     end
@@ -193,15 +193,15 @@ end
 
 ---The valid variant that has the `fixed` settings and stays nearest to `near`, else the defaults.
 ---@param algorithm algorithm
----@param job job
+---@param request request
 ---@param fixed variant
 ---@param near variant?
 ---@return variant? found
 ---@return string? reason
-function space.nearest(algorithm, job, fixed, near)
+function space.nearest(algorithm, request, fixed, near)
   local found, outside, surplus
-  ---@type walk
-  local walk = {
+  ---@type search
+  local search = {
     choose = function(name, values, default)
       if fixed[name] == nil then
         return by_closeness(values, near and near[name] or default)
@@ -222,15 +222,15 @@ function space.nearest(algorithm, job, fixed, near)
       return true
     end,
   }
-  explore(algorithm, job, walk)
-  return found, surplus or walk.broken or outside or "some value fits each parameter"
+  explore(algorithm, request, search)
+  return found, surplus or search.broken or outside or "some value fits each parameter"
 end
 
 ---@param algorithm algorithm
----@param job job
+---@param request request
 ---@param spellings string[] grows by every valid variant
-function space.enumerate(algorithm, job, spellings)
-  explore(algorithm, job, {
+function space.enumerate(algorithm, request, spellings)
+  explore(algorithm, request, {
     choose = function(_, values)
       return values
     end,
@@ -242,12 +242,12 @@ end
 
 ---One step in one parameter, with the others moved only as far as the rules demand.
 ---@param algorithm algorithm
----@param job job
+---@param request request
 ---@param centre variant
 ---@return string[]
-function space.neighbours(algorithm, job, centre)
+function space.neighbours(algorithm, request, centre)
   local moves = {}
-  explore(algorithm, job, {
+  explore(algorithm, request, {
     choose = function(name, values)
       local here = index_of(values, centre[name]) or 1
       for index, value in ipairs(values) do
@@ -261,7 +261,7 @@ function space.neighbours(algorithm, job, centre)
   })
   local spellings, seen = {}, {}
   for _, move in ipairs(moves) do
-    local found = space.nearest(algorithm, job, move, centre)
+    local found = space.nearest(algorithm, request, move, centre)
     local spelling = found and space.spell(found)
     if spelling and not seen[spelling] then
       seen[spelling] = true

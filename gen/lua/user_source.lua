@@ -1,4 +1,4 @@
--- Joins a user's OpenCL C to ours: the hooks' parameters, line numbers, and clashing names.
+-- Puts a user's OpenCL C before ours, as it is, so that neither can disturb the other.
 
 local refuse = require("gen.lua.refuse")
 
@@ -58,47 +58,53 @@ function user_source.parameters(text, limit)
   return parameters
 end
 
-local DECLARATIONS = {
-  "\n#define ([%w_]+)",
-  "\n} ([%w_]+);",
-  "\ntypedef [^\n{]* ([%w_]+);",
-  "\n[%a_][^\n(=]* %*?([%w_]+)%(",
-  "\nconstant [%w_]+ ([%w_]+)%[",
-}
-
----Renames what we declare at file scope wherever the user's source has the same word.
----@param ours string
----@param theirs string
+---The struct of the hooks' parameters, and the source. Errors there name the user's own lines.
+---@param source string
+---@param parameters hook_parameter[]
 ---@return string
-local function step_aside(ours, theirs)
-  local used, renamed = {}, {}
-  for word in theirs:gmatch("[%a_][%w_]*") do
-    used[word] = true
+function user_source.text(source, parameters)
+  local members = {}
+  for index, parameter in ipairs(parameters) do
+    members[index] = parameter.type .. parameter.name .. ";"
   end
-  for _, pattern in ipairs(DECLARATIONS) do
-    for name in ours:gmatch(pattern) do
-      if used[name] and not name:find("^pscan_") and not name:find("^__") then
-        renamed[name] = "pscan_own_" .. name
-      end
-    end
-  end
-  return (ours:gsub("[%w_]+", renamed))
+  return table.concat({
+    '#line 1 "parameters"',
+    ("typedef struct { %s } pscan_env;"):format(
+      #members > 0 and table.concat(members, " ") or "char unused;"
+    ),
+    '#line 1 "source"',
+    source,
+    "", -- in case the source ends with a backslash
+    '#line 1 "pscan"',
+  }, "\n") .. "\n"
 end
 
----@param head string what the user's source may rely on
----@param theirs string
----@param ours string
----@return string
-function user_source.join(head, theirs, ours)
-  local lines = { head .. '#line 1 "source"', theirs, "" }
-  for macro in ("\n" .. theirs):gmatch("\n[ \t]*#[ \t]*define[ \t]+([%w_]+)") do
-    if not macro:find("^pscan_") then
-      lines[#lines + 1] = "#undef " .. macro
+---What goes before and after the user's text. Its macros are taken back for each word of ours, and
+---what we declare gets a prefix. Neither depends on what the user wrote.
+---@param words string[] every identifier in our code
+---@param declared string[] our types and functions
+---@return string before
+---@return string after
+function user_source.fence(words, declared)
+  local listed, rows, prefixes = "   ", { "#define PSCAN_WORDS(DO) \\" }, {}
+  for _, word in ipairs(words) do
+    if not word:find("^pscan_") and not word:find("^_[_%u]") and word ~= "DO" then
+      if #listed + #word > 92 then
+        rows[#rows + 1], listed = listed .. " \\", "   "
+      end
+      listed = ("%s DO(%s)"):format(listed, word)
     end
   end
-  lines[#lines + 1] = '#line 1 "pscan"'
-  lines[#lines + 1] = step_aside(ours, theirs)
-  return table.concat(lines, "\n")
+  rows[#rows + 1] = listed
+  for _, name in ipairs(declared) do
+    prefixes[#prefixes + 1] = ("#define %s pscan_own_%s\n"):format(name, name)
+  end
+  local before = table.concat(rows, "\n")
+    .. "\n#define PSCAN_PRAGMA(text) _Pragma(#text)"
+    .. "\n#define PSCAN_SAVE(word) PSCAN_PRAGMA(push_macro(#word))"
+    .. "\n#define PSCAN_RESTORE(word) PSCAN_PRAGMA(pop_macro(#word))"
+    .. "\nPSCAN_WORDS(PSCAN_SAVE)\n"
+  return before, "PSCAN_WORDS(PSCAN_RESTORE)\n" .. table.concat(prefixes)
 end
 
 return user_source

@@ -132,7 +132,8 @@ pscan_status pscan_plan_create(pscan_context *ps, const pscan_problem *problem, 
 void pscan_plan_destroy(pscan_plan *plan);
 
 /* Optional. Afterwards, calls up to this size on this queue neither compile nor
- * allocate device memory. The buffers in largest may be NULL. It waits for the device. */
+ * allocate device memory, for up to 64 queues of a plan. The buffers in largest may be NULL.
+ * It waits for the device. */
 pscan_status pscan_prepare(pscan_plan *plan, cl_command_queue queue, const pscan_args *largest);
 
 /* Enqueues the work and returns. Waiting and the event follow clEnqueueNDRangeKernel. */

@@ -1,57 +1,52 @@
 -- One launch for CPUs: a work-item for each core, which hand totals on through status words.
 
 local F = require("gen.lua.formula")
-local walk = require("templates.skeleton.walk")
+local limits = require("templates.limits")
+local status = require("templates.carry.status")
+local walk = require("templates.skeleton.walk.walk")
 
--- With this many lines for each worker, whole lines balance well enough.
-local LINES_PER_WORKER = 8
+-- With this many tracks for each worker, whole tracks balance well enough.
+local TRACKS_PER_WORKER = 8
+
+-- Less work than this does not repay waking another thread.
+local CHUNKS_PER_WORKER = 4
 
 ---@type algorithm
 return {
   needs = {
-    ["a device that is no GPU"] = function(job)
-      return not job.device.is_gpu
+    ["a device that is no GPU"] = function(request)
+      return not request.device.is_gpu
     end,
-    ["64-bit atomics"] = function(job)
-      return job.device.atomics64
+    ["64-bit atomics"] = function(request)
+      return request.device.atomics64
     end,
   },
-  preference = function(job)
-    return job.device.is_cpu and 30 or 5
+  preference = function(request)
+    return request.device.is_cpu and 30 or 5
   end,
-  parts = {
-    {
-      params = {
-        { name = "block_size", values = { 1 }, default = 1 },
-        {
-          name = "parallel",
-          values = { 0, 1 },
-          default = function(_, job)
-            -- Sharing costs a second read, which one more core repays only on larger arrays.
-            local alone = job.device.compute_units <= 2 and 1 << 20 or 256 << 10
-            return job.elements * job.element.value_bytes > alone and 1 or 0
-          end,
-        },
-      },
-    },
-    walk.part,
-  },
-  launches = function(v, job)
-    local plan, cores = walk.plan(v, job), job.device.compute_units
-    ---@type launches
-    local launches = {
-      names = { walk = plan, lines_per_worker = LINES_PER_WORKER },
-      settings = plan.settings,
-      stands_in = true,
-      steps = { { kernel = "scan", group_size = 1, groups = 1 } },
-    }
-    if v.parallel == 1 then
-      local chunks = F.divide_up(F.outer * F.count * F.inner, v.chunk)
-      local slot_bytes = F.divide_up(F.of(plan.width) * job.element.value_words, 8) * 64
-      local slots = F.min(plan.lines, LINES_PER_WORKER * cores) * plan.parts
-      launches.steps[1].groups = F.max(F.min(chunks, cores), 1)
-      launches.status_bytes = slots * slot_bytes + 128
+  parameters = { { params = { { name = "block_size", values = { 1 } } } }, walk.parameters },
+  launches = function(v, request)
+    local sizes, cores = walk.sizes(v, request), F.named("cores", request.device.compute_units)
+    local cuts_tracks = not limits.longest_row[request.shape]
+    local elements = request.address.many_lines and F.outer * F.count * F.inner or F.count
+    local shares = F.divide_up(elements, sizes.chunk * CHUNKS_PER_WORKER)
+    local workers = F.max(F.min(shares, cores), 1)
+    local words_in_line = limits.cache_line_bytes // 8
+    local slot_words = F.divide_up(F.of(sizes.width) * request.value.words, words_in_line)
+      * words_in_line
+    local slots = sizes.parts * (cuts_tracks and 1 or 0)
+    if request.address.many_lines then
+      slots = slots * F.min(sizes.tracks, cores * TRACKS_PER_WORKER)
     end
-    return launches
+    return walk.launches(v, request, {
+      names = {
+        cuts_tracks = cuts_tracks,
+        tracks_per_worker = TRACKS_PER_WORKER,
+        slot_words = F.code(slot_words),
+        status_header_words = status.header_words,
+      },
+      steps = { { kernel = "scan", group_size = 1, groups = workers } },
+      status_bytes = status.bytes(workers, slots, slot_words),
+    }, cuts_tracks)
   end,
 }

@@ -1,35 +1,38 @@
 -- Short rows on GPUs: a tile holds many whole rows, so there is nothing to carry.
 
 local F = require("gen.lua.formula")
-local tile = require("templates.skeleton.tile")
+local limits = require("templates.limits")
+local tile = require("templates.skeleton.tile.tile")
+
+local OPTIONS = { whole_lines = true }
 
 ---@type algorithm
 return {
   needs = {
-    ["short rows along an axis"] = function(job)
-      return job.shape == "tiny" or job.shape == "short"
+    ["short rows along an axis"] = function(request)
+      return limits.longest_row[request.shape] ~= nil
     end,
   },
-  preference = function(job)
-    return job.device.is_cpu and 2 or 30
+  preference = function(request)
+    return request.device.is_cpu and 2 or 30
   end,
-  parts = {
-    tile.part,
+  parameters = {
+    tile.parameters(OPTIONS),
     {
       rules = {
-        ["a tile holds the longest row"] = function(v, job)
-          return tile.elements(v) >= job.longest_row
+        ["a tile holds the longest row"] = function(v, request)
+          return tile.elements(v) >= limits.longest_row[request.shape]
         end,
       },
     },
   },
-  launches = function(v, job)
+  launches = function(v, request)
     -- A row is padded to the next power of two, and to a pack at least.
-    local padded, span = F.of(v.vector_width), v.vector_width
-    while span < job.longest_row do
-      padded, span = F.max(padded, F.above(F.count, span) * (span * 2)), span * 2
+    local padded, length = F.of(v.vector_width), v.vector_width
+    while length < limits.longest_row[request.shape] do
+      padded, length = F.max(padded, F.above(F.count, length) * (length * 2)), length * 2
     end
     local groups = F.max(F.divide_up(F.outer * padded, tile.elements(v)), 1)
-    return { steps = { tile.step(v, "scan", groups) } }
+    return tile.launches(v, request, OPTIONS, { steps = { tile.step(v, "scan", groups) } })
   end,
 }

@@ -2,34 +2,34 @@
 
 local F = require("gen.lua.formula")
 local sweeps = require("templates.carry.sweeps")
-local tile = require("templates.skeleton.tile")
-local walk = require("templates.skeleton.walk")
+local tile = require("templates.skeleton.tile.tile")
+local walk = require("templates.skeleton.walk.walk")
 
 local RADIX = 16
 
 ---@param skeleton string
----@param part part
----@return part
-local function only_for(skeleton, part)
+---@param set parameter_set
+---@return parameter_set
+local function only_for(skeleton, set)
   return {
-    params = part.params,
-    rules = part.rules,
+    params = set.params,
+    rules = set.rules,
     when = function(v)
       return v.skeleton == skeleton
     end,
   }
 end
 
----@type part
+---@type parameter_set
 local walkers = {
   params = {
     {
       name = "block_size",
-      values = function(_, job)
-        return walk.down_columns(job) and { 1, 32, 64, 128, 256 } or { 1 }
+      values = function(_, request)
+        return request.address.columns and { 1, 32, 64, 128, 256 } or { 1 }
       end,
-      default = function(_, job)
-        return job.device.is_cpu and 1 or 128
+      default = function(_, request)
+        return request.device.is_cpu and 1 or 128
       end,
     },
   },
@@ -43,10 +43,10 @@ local walkers = {
 ---@field sequences amount
 
 ---@param v variant
----@param job job
+---@param request request
 ---@param pass passes
 ---@return step[]
-local function steps(v, job, pass)
+local function steps(v, request, pass)
   local sweep = {
     kernel = "sweep_up",
     radix = RADIX,
@@ -58,50 +58,49 @@ local function steps(v, job, pass)
   }
   return sweeps.in_turn(
     { tile.step(v, "sum_parts", F.above(pass.parts, 1) * pass.sum) },
-    sweeps.levels(sweep, job),
+    sweeps.levels(sweep, request),
     { tile.step(v, "scan", F.max(pass.scan, 1)) }
   )
 end
 
 ---@param v variant
----@param job job
+---@param request request
 ---@return launches
-local function walk_launches(v, job)
-  local plan = walk.plan(v, job)
-  local most_spans = job.device.compute_units * (v.block_size == 1 and 64 or 2048)
-  local spans = F.min(plan.lines * plan.parts, most_spans)
+local function walk_launches(v, request)
+  local sizes = walk.sizes(v, request)
+  local most_spans = request.device.compute_units * (v.block_size == 1 and 64 or 2048)
+  local spans = F.min(sizes.tracks * sizes.parts, most_spans)
   local groups = F.divide_up(spans, v.block_size)
-  return {
-    names = { walk = plan, radix = RADIX, most_spans = most_spans },
-    settings = plan.settings,
-    steps = steps(v, job, {
+  return walk.launches(v, request, {
+    names = { radix = RADIX, most_spans = most_spans },
+    steps = steps(v, request, {
       sum = groups,
       scan = groups,
-      parts = F.min(plan.parts, F.divide_up(most_spans, plan.lines)),
+      parts = F.min(sizes.parts, F.divide_up(most_spans, sizes.tracks)),
       most_parts = most_spans,
-      sequences = plan.lines * plan.width,
+      sequences = sizes.tracks * sizes.width,
     }),
-    work_bytes = F.above(plan.parts, 1) * spans * plan.width * job.element.value_bytes,
-  }
+    work_bytes = F.above(sizes.parts, 1) * spans * sizes.width * request.value.bytes,
+  })
 end
 
 ---@param v variant
----@param job job
+---@param request request
 ---@return launches
-local function tile_launches(v, job)
+local function tile_launches(v, request)
   local parts = tile.per_line(v)
-  local tiles = F.outer * parts
-  return {
+  local tiles, lines = tile.count(v, request), request.address.many_lines and F.outer or 1
+  return tile.launches(v, request, {}, {
     names = { radix = RADIX },
-    steps = steps(v, job, {
+    steps = steps(v, request, {
       sum = tiles,
-      scan = job.element.totals_only and F.outer or tiles,
+      scan = request.output.takes_results and tiles or lines,
       parts = parts,
       most_parts = 1 << 32,
-      sequences = F.outer,
+      sequences = lines,
     }),
-    work_bytes = F.above(parts, 1) * tiles * job.element.value_bytes,
-  }
+    work_bytes = F.above(parts, 1) * tiles * request.value.bytes,
+  })
 end
 
 ---@type algorithm
@@ -110,25 +109,25 @@ return {
   preference = function()
     return 10
   end,
-  parts = {
+  parameters = {
     {
       params = {
         {
           name = "skeleton",
-          values = function(_, job)
-            return tile.serves(job) and { "tile", "walk" } or { "walk" }
+          values = function(_, request)
+            return tile.serves(request) and { "tile", "walk" } or { "walk" }
           end,
-          default = function(_, job)
-            return job.device.is_cpu and "walk" or "tile"
+          default = function(_, request)
+            return request.device.is_cpu and "walk" or "tile"
           end,
         },
       },
     },
     only_for("walk", walkers),
-    only_for("walk", walk.part),
-    only_for("tile", tile.part),
+    only_for("walk", walk.parameters),
+    only_for("tile", tile.parameters({})),
   },
-  launches = function(v, job)
-    return (v.skeleton == "walk" and walk_launches or tile_launches)(v, job)
+  launches = function(v, request)
+    return (v.skeleton == "walk" and walk_launches or tile_launches)(v, request)
   end,
 }

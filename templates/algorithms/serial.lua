@@ -1,7 +1,7 @@
 -- One work-item, one element at a time: the yardstick for custom operators, and a strict
 -- left-to-right fold when the order is free.
 
-local walk = require("templates.skeleton.walk")
+local walk = require("templates.skeleton.walk.walk")
 
 ---@type algorithm
 return {
@@ -10,7 +10,7 @@ return {
   preference = function()
     return 0
   end,
-  parts = {
+  parameters = {
     {
       params = {
         { name = "block_size", values = { 1 } },
@@ -20,10 +20,11 @@ return {
       },
     },
   },
-  launches = function(v, job)
-    return {
-      names = { walk = walk.plan(v, job) },
-      steps = { { kernel = "scan", group_size = 1, groups = 1 } },
-    }
+  launches = function(v, request)
+    return walk.launches(
+      v,
+      request,
+      { steps = { { kernel = "scan", group_size = 1, groups = 1 } } }
+    )
   end,
 }

@@ -1,10 +1,9 @@
 -- Launches for templates/carry/nodes.cl.in.
 
 local F = require("gen.lua.formula")
+local limits = require("templates.limits")
 
 local sweeps = {}
-
-local MAX_ELEMENTS = 1 << 40
 
 ---@class sweep
 ---@field kernel string
@@ -17,13 +16,16 @@ local MAX_ELEMENTS = 1 << 40
 
 ---One step for each level, from the leaves up.
 ---@param sweep sweep
----@param job job
+---@param request request
 ---@return step[]
-function sweeps.levels(sweep, job)
+function sweeps.levels(sweep, request)
   local steps, stride = {}, 1
-  while stride * sweep.siblings < (sweep.most_parts or MAX_ELEMENTS) do
+  while stride * sweep.siblings < (sweep.most_parts or limits.elements) do
     local items = F.divide_up(sweep.parts, stride * sweep.radix) * sweep.sequences
-    local groups = F.min(F.divide_up(items, sweep.group_size), job.device.compute_units * 64)
+    local groups = F.min(
+      F.divide_up(items, sweep.group_size),
+      F.named("cores", request.device.compute_units) * 64
+    )
     steps[#steps + 1] = {
       kernel = sweep.kernel,
       group_size = sweep.group_size,

@@ -1,26 +1,52 @@
--- Describes a problem's elements: what a value holds, and what becomes of the results.
+-- Describes a problem's elements, and picks the files that handle them. The contract is in
+-- README.md.
 
 local F = require("gen.lua.formula")
+local expressions = require("templates.element.expressions")
+local first_passes = require("templates.element.segments.first_passes")
+local layout = require("templates.element.value.layout")
 local operators = require("templates.element.operators")
 local refuse = require("gen.lua.refuse")
-local types = require("templates.element.types")
-local vectors = require("templates.element.vectors")
+local types = require("templates.element.types.types")
+local vectors = require("templates.element.types.vectors")
 
 local element = {}
 
----@class field
----@field name "data"|"gate"|"head"|"rank"
----@field c string
----@field bytes integer
----@field neutral string
+---What becomes of the results, by kind. Each is a file in output/.
+---@type table<string, fun(e: element): string>
+local OUTPUTS = {
+  inclusive = function()
+    return "scan"
+  end,
+  exclusive = function()
+    return "scan"
+  end,
+  reduce = function(e)
+    return e.compacts and "compact" or e.segmented and "segment_totals" or "totals"
+  end,
+  select = function()
+    return "compact"
+  end,
+}
+
+---Where segments start, by layout. Each is a file in segments/.
+---@type table<string, string|false>
+local SEGMENTS = { flat = false, axis = false, flags = "flags", keys = "keys", offsets = "offsets" }
+
+---@param choices table<string, any>
+---@param name string
+---@return any
+local function pick(choices, name)
+  assert(choices[name] ~= nil, "the templates do not know " .. name)
+  return choices[name]
+end
 
 ---i32 and u32 differ only when widened or compared. Elsewhere they become one kernel, tuned once.
 ---@param e element
 ---@param problem problem
 local function forget_signs(e, problem)
-  local compares = problem.op == "min" or problem.op == "max"
   local integers = types.is_integer(e.input) and types.is_integer(e.acc)
-  if problem.source or compares or not integers or not types.is_integer(e.output) then
+  if problem.source or problem.op.compares or not integers or not types.is_integer(e.output) then
     return
   end
   e.input = types.integer(e.input.bytes, e.input.signed and e.input.bytes < e.acc.bytes)
@@ -28,161 +54,176 @@ local function forget_signs(e, problem)
   e.output = types.integer(e.output.bytes, false)
 end
 
----@param e element
-local function add_fields(e)
-  local function add(name, kind, neutral)
-    e.fields[#e.fields + 1] = { name = name, c = kind.c, bytes = kind.bytes, neutral = neutral }
-  end
-  if not e.selects then
-    add("data", e.op.data, e.op.neutral)
-  end
-  if e.recurs then
-    add("gate", e.op.data, "1")
-  end
-  if e.segmented then
-    add("head", e.mask, "0")
-  end
-  if e.compacts then
-    add("rank", types.integer(8, false), "0")
-  end
-  -- An upper bound of sizeof(value), since a custom type's alignment is not known here.
-  local size, alignment = 0, 1
-  for _, field in ipairs(e.fields) do
-    local own = field.bytes & -field.bytes
-    size, alignment = (size + own - 1) // own * own + field.bytes, math.max(alignment, own)
-  end
-  e.value_bytes = (size + alignment - 1) // alignment * alignment
-  e.value_words = (e.value_bytes + 3) // 4
-end
-
----@param job job
+---@param request request
 ---@return element
-function element.describe(job)
-  local problem = job.problem
-  local by_offsets = problem.layout == "offsets"
-  local segmented = problem.layout ~= "flat" and problem.layout ~= "axis"
+local function describe(request)
+  local problem = request.problem
+  local kind, lists_segments = problem.kind, problem.layout.lists_segments
   ---@class element
-  ---@field op operator
+  ---@field op? operator none in a selection
   ---@field fields field[]
-  ---@field value_bytes integer
-  ---@field value_words integer
   local e = {
-    input = types.named(problem.input, problem.value_size),
-    acc = types.named(problem.accumulator, problem.value_size),
-    output = types.named(problem.output, problem.value_size),
-    fields = {},
-    selects = problem.kind == "select",
-    reduces = problem.kind == "reduce",
-    exclusive = problem.kind == "exclusive",
-    recurs = problem.op == "recurrence",
-    axis = problem.layout == "axis",
-    segmented = segmented,
-    by_offsets = by_offsets,
-    by_keys = problem.layout == "keys",
+    input = types.of(problem.input),
+    acc = types.of(problem.accumulator),
+    output = types.of(problem.output),
+    segment = types.integer(
+      problem.segment_type.bytes,
+      lists_segments and problem.segment_type.is_signed
+    ),
+    hooks = problem.hooks,
+    has_source = problem.source ~= nil,
+    reverse = problem.reverse,
+    scans = kind.scans,
+    exclusive = kind.is_exclusive,
+    reduces = kind.reduces,
+    reads_gates = problem.op.reads_gates,
+    segmented = problem.layout.has_segments,
+    by_offsets = lists_segments,
+    compacts = problem.compacts,
+    reads_markers = problem.reads_segments and not lists_segments, -- a flag or key for each element
+    segments_file = pick(SEGMENTS, problem.layout.name),
   }
-  if not job.device.f64 and (e.input.c .. e.acc.c .. e.output.c):find("double") then
+  e.uses_f64 = (e.input.c .. e.acc.c .. e.output.c):find("double") ~= nil
+  if e.uses_f64 and not request.device.f64 then
     refuse.unsupported("this device has no f64 (cl_khr_fp64)")
   end
   forget_signs(e, problem)
-  e.op = operators[problem.op](e.acc)
-  e.segment = types.named(problem.segment_type, 0)
-  e.segment = types.integer(e.segment.bytes, by_offsets and e.segment.signed)
+  e.op = not kind.selects and pick(operators, problem.op.name)(e.acc) or nil
   e.mask = types.integer(e.acc.custom and 1 or e.acc.bytes, true)
-  e.reads_segments = segmented or (e.selects and not problem.keep)
-  e.scans = not e.selects and not e.reduces
-  e.compacts = e.selects or (e.reduces and segmented and not by_offsets)
-  -- A reduction of whole lines needs no result but the last.
-  e.totals_only = e.reduces and not segmented
-  e.fixed_order = not e.selects and e.op.rounds == true and not problem.reassociate
-  e.commutes = e.selects or (e.op.commutes == true and not segmented)
-  e.exact_neutral = not e.fixed_order or not e.op.inexact_neutral
-  e.has_vectors = not (e.input.custom or e.acc.custom or e.output.custom)
-  add_fields(e)
+  e.fields = layout.lane_fields(e)
+  e.output_file = pick(OUTPUTS, kind.name)(e)
+  e.reverses_output = e.reverse and not kind.selects
+  -- A narrow float is rounded once, straight from the accumulator.
+  local rounds_once = e.output.storage and e.acc.float and not e.hooks.store
+  e.before_narrowing = rounds_once and e.acc or e.output
+  -- Where no order and no segment is in the way, an init is simply what lies before its line.
+  e.init_first = e.op ~= nil and not (problem.keeps_order or e.segmented or e.op.identity)
   return e
 end
 
----The parameter vector_width, for whichever skeleton reads the elements.
----@param default fun(v: variant, job: job): integer
----@return parameter
-function element.vector_width(default)
-  return {
-    name = "vector_width",
-    values = function(_, job)
-      -- Oclgrind reports lane 11 of any shuffle as uninitialised.
-      local widths = job.device.is_simulator and { 1, 2, 4, 8 } or { 1, 2, 4, 8, 16 }
-      return job.element.has_vectors and widths or { 1 }
-    end,
-    default = default,
+---@param e element
+---@param request request
+---@return value_contract
+local function value_of(e, request)
+  local ordered, op = request.problem.keeps_order, e.op or { commutes = true, fields = {} }
+  local is_custom = e.input.custom or e.acc.custom or e.output.custom
+  local bytes = layout.bytes(e)
+  ---@class value_contract
+  local value = {
+    ordered = ordered,
+    exact = not request.problem.rounds,
+    commutes = op.commutes == true and not e.segmented,
+    exact_neutral = not (ordered and op.inexact_neutral),
+    restarts = e.segmented,
+    has_origin = e.init_first,
+    is_costly = op.opaque == true and not ordered,
+    pairs_in_halves = not e.acc.custom,
+    has_halves = request.target.has_simd == true and not (ordered or op.opaque or e.compacts),
+    bytes = bytes,
+    words = (bytes + 3) // 4,
+    lane_bytes = e.acc.bytes,
+    vectors = math.max(1, #e.fields),
+    vectors_from = is_custom and math.maxinteger or op.vectors_from or 0,
+    widest_pack = is_custom and e.compacts and 1 or request.target.widest_pack,
   }
-end
-
----The parameter items_per_thread, in packs of vector_width.
----@param packs integer[]
----@param default fun(v: variant, job: job): integer in packs
----@return parameter
-function element.items_per_thread(packs, default)
-  return {
-    name = "items_per_thread",
-    values = function(v)
-      local items = {}
-      for index, count in ipairs(packs) do
-        items[index] = count * v.vector_width
-      end
-      return items
-    end,
-    default = function(v, job)
-      return default(v, job) * v.vector_width
-    end,
-  }
-end
-
-local COUNTERS = 1024
-
----Segments may need a pass before the algorithm's own; its results come first in the work buffer.
----@param job job
----@return step[] steps
----@return amount work_bytes
-local function first_passes(job)
-  local e, device = job.element, job.device
-  local size = device.is_cpu and 1 or math.min(128, device.max_group_size)
-  local most = device.compute_units * (device.is_cpu and 8 or 16)
-  if e.by_offsets then
-    local words = F.divide_up(F.count, 64) + 1
-    local groups = F.min(F.divide_up(words + F.segments, 256), most)
-    local step = { kernel = "mark_heads", group_size = size, groups = groups, writes = true }
-    return { step }, words * 16 + 128
-  elseif e.compacts and e.reduces and job.problem.reverse then
-    local groups = math.max(1, math.min(most, COUNTERS // size))
-    return {
-      { kernel = "count_segments", group_size = size, groups = groups },
-      { kernel = "add_counts", group_size = 1, groups = 1, level = groups * size },
-    },
-      COUNTERS * 8
+  ---@param width integer
+  ---@return integer
+  function value.pack_bytes(width)
+    return layout.bytes(e, width)
   end
-  return {}, 0
+  return value
 end
 
----Adds the element layer's own steps to an algorithm's, and returns the names for its template.
----@param launches launches
----@param v variant
----@param job job
----@return table<string, any>
-function element.surround(launches, v, job)
-  local steps, work_bytes = first_passes(job)
-  local names = launches.names or {}
-  names.first_pass_size = steps[1] and steps[1].group_size or false
-  names.counters = COUNTERS
-  launches.steps = table.move(launches.steps, 1, #launches.steps, #steps + 1, steps)
-  launches.work_bytes = F.of(work_bytes) + (launches.work_bytes or 0)
+---Adds the contracts that the other layers may read.
+---@param request request
+function element.describe(request)
+  local e, problem = describe(request), request.problem
+  request.element = e
+  request.value = value_of(e, request)
+  ---@class input_contract
+  request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
+  ---@class output_contract
+  request.output = {
+    bytes = e.output.bytes,
+    takes_results = not problem.gives_totals_only,
+    is_dense = e.scans,
+    lags = e.exclusive,
+    is_uneven = e.compacts,
+    is_sparse = e.reduces and e.segmented,
+    can_stage = not e.output.custom and (e.scans or e.compacts),
+    can_shift = e.scans and #e.fields == 1 and not (e.acc.custom or e.output.custom),
+  }
+  ---@class address_contract
+  request.address = {
+    many_lines = problem.layout.has_axis,
+    columns = request.shape == "narrow" or request.shape == "wide",
+  }
+end
 
-  names.e, names.problem, names.device = job.element, job.problem, job.device
-  names.max_value_bytes = job.max_value_bytes
-  names.guards_user_code = launches.stands_in and job.element.scans and job.problem.source ~= nil
-    or false
-  names.zero = types.zero
-  names.types, names.vectors = types, vectors
-  names.V, names.scalar = vectors(v.vector_width), vectors(1)
-  return names
+---@class staging
+---@field flush integer outputs at which they leave
+---@field block integer the most that come at once
+---@field often_aligned boolean whole blocks are worth checking for a way past the buffer
+
+---How a skeleton reads and writes.
+---@class access
+---@field width integer lanes in a pack
+---@field aligned? boolean a `whole` pack is aligned in memory
+---@field walks? integer it takes results in order, at most this many at a time
+---@field staging? staging outputs gather before they leave
+---@field streams? boolean whole cache lines of output go past the caches
+---@field stands_in? boolean a waiter may read what its owner is overwriting
+
+---Puts the element layer's own steps and scratch before a skeleton's, and its names among them.
+---@param request request
+---@param access access
+---@param launches launches
+---@return launches
+function element.serve(request, access, launches)
+  local e, names = request.element, launches.names or {}
+  local first = first_passes(e, request.device)
+  launches.names = names
+  launches.steps = table.move(launches.steps, 1, #launches.steps, #first.steps + 1, first.steps)
+  names.algorithm_has_work = launches.work_bytes ~= nil
+  if first.bytes then
+    launches.work_bytes = launches.work_bytes and first.bytes + launches.work_bytes or first.bytes
+  end
+
+  local V = vectors(access.width, request.target)
+  names.V, names.P = V, layout.form(e, "pack", V)
+  names.S = layout.form(e, "value", vectors(1, request.target))
+  names.access, names.first_pass, names.has_status = access, first, launches.status_bytes ~= nil
+  names.guards_user_code = access.stands_in == true and e.scans and e.has_source
+  for name, helper in
+    pairs(expressions(e, V, names.P, request.target.has_simd == true and not access.aligned))
+  do
+    names[name] = helper
+  end
+  names.types, names.F = types, F
+  return launches
+end
+
+---The kernels' buffers, and what their elements are.
+---@param e element
+---@param launches launches
+---@return { name: string, c: string }[]
+function element.buffers(e, launches)
+  local input, buffers = "const " .. types.stored(e.input).c, {}
+  for _, buffer in ipairs({
+    { "input", input },
+    { "output", types.stored(e.output).c },
+    { "segments", (e.reads_markers or e.by_offsets) and "const " .. e.segment.c },
+    { "gates", e.reads_gates and input },
+    { "device_init", e.op and "const " .. e.acc.c },
+    { "total", e.op and e.acc.c },
+    { "device_count", "const ulong" },
+    { "output_count", "ulong" },
+    { "status", launches.status_bytes and "ulong" },
+    { "work", launches.work_bytes and "uchar" },
+  }) do
+    buffers[#buffers + 1] = buffer[2] and { name = buffer[1], c = buffer[2] } or nil
+  end
+  return buffers
 end
 
 return element

@@ -1,30 +1,73 @@
--- Each operator as expressions on the data field of a value.
+-- Each operator as fields and their arithmetic. The contract is in README.md.
 
-local types = require("templates.element.types")
+local types = require("templates.element.types.types")
+
+---@class field
+---@field name string
+---@field type element_type
+---@field neutral string changes no bit of the other operand, unless `inexact_neutral`
+
+---@alias fields table<string, string> an expression for each field
 
 ---@class operator
----@field data element_type how accumulators are held while they are combined
----@field combine fun(a: string, b: string, V: vectors): string
----@field neutral string changes no bit of the other operand, unless `inexact_neutral`
----@field identity? string what an exclusive scan starts at, where it is not `neutral`
----@field rounds? boolean the order of operations shows in the result
+---@field fields field[]
+---@field combine fun(first: fields, second: fields, V: vectors): fields
+---@field lift fun(x: string, gate: string?, V: vectors): fields inits have no gate
+---@field lower fun(x: fields, V: vectors): string back to accumulators
+---@field identity? string the accumulator that an empty line gives, where it is not the neutral one
 ---@field commutes? boolean
 ---@field idempotent? boolean
 ---@field inexact_neutral? boolean
----@field ordered_nan? string floats are held as ordered integers, with NaN as this one
+---@field opaque? boolean it works lane by lane, so each use costs a call
+---@field vectors_from? integer the narrowest SIMD unit, in bytes, that has it
 
----@param symbol string
----@return fun(a: string, b: string): string
-local function infix(symbol)
-  return function(a, b)
-    return ("%s %s %s"):format(a, symbol, b)
-  end
+---An operator on one field, which holds the accumulator's bits as `held`.
+---@param acc element_type
+---@param held element_type
+---@param neutral string
+---@param combine fun(a: string, b: string, V: vectors): string
+---@return operator
+local function simple(acc, held, neutral, combine)
+  return {
+    fields = { { name = "data", type = held, neutral = neutral } },
+    combine = function(first, second, V)
+      return { data = combine(first.data, second.data, V) }
+    end,
+    lift = function(x, _, V)
+      return { data = V.reinterpret(x, acc, held) }
+    end,
+    lower = function(x, V)
+      return V.reinterpret(x.data, held, acc)
+    end,
+    commutes = true,
+  }
 end
 
+---Signed overflow is undefined, so integers are held unsigned.
 ---@param acc element_type
 ---@return element_type
 local function wrapping(acc)
   return types.is_integer(acc) and types.integer(acc.bytes, false) or acc
+end
+
+---@param acc element_type
+---@param symbol string
+---@param neutral string
+---@return operator
+local function infix(acc, symbol, neutral)
+  return simple(acc, wrapping(acc), neutral, function(a, b)
+    return ("%s %s %s"):format(a, symbol, b)
+  end)
+end
+
+---A scalar ushort would be promoted to int, whose overflow is undefined.
+---@param acc element_type
+---@param a string
+---@param b string
+---@param V vectors
+---@return string
+local function times(acc, a, b, V)
+  return (V.width == 1 and acc.bytes < 4 and "(uint)%s * %s" or "%s * %s"):format(a, b)
 end
 
 ---@param kind element_type
@@ -35,98 +78,115 @@ local function integer_range(kind)
   return kind.signed and name .. "_MIN" or "0", name .. "_MAX"
 end
 
----@param comparison "<"|">"
----@return fun(acc: element_type): operator
-local function extreme(comparison)
-  return function(acc)
-    local data = acc.float and types.integer(acc.bytes, true) or acc
-    local loser, winner = integer_range(data)
-    if comparison == "<" then
-      loser, winner = winner, loser
-    end
-    local infinity = acc.bytes == 4 and "0x7f800000" or "0x7ff0000000000000"
-    return {
-      data = data,
-      combine = function(a, b)
-        return ("%s %s %s ? %s : %s"):format(b, comparison, a, b, a)
-      end,
-      neutral = acc.float and (comparison == "<" and infinity or "-" .. infinity .. " - 1")
-        or loser,
-      ordered_nan = acc.float and winner or nil,
-      commutes = true,
-      idempotent = true,
-    }
+---Floats are held as integers of the same order, with -0 below +0 and NaN beating everything.
+---@param op operator
+---@param acc element_type
+---@param nan string
+local function order_floats(op, acc, nan)
+  local held = op.fields[1].type
+  local function mirror(bits)
+    return ("%s < 0 ? %s ^ %s_MAX : %s"):format(bits, bits, held.c:upper(), bits)
+  end
+  op.lift = function(x, _, V)
+    local ordered = mirror(V.reinterpret(x, acc, held))
+    return { data = ("%s != %s ? %s : %s"):format(x, x, V.splat(held, nan), ordered) }
+  end
+  op.lower = function(x, V)
+    return V.reinterpret(mirror(x.data), held, acc)
   end
 end
 
----@param symbol string
----@param neutral string
----@return fun(acc: element_type): operator
-local function bitwise(symbol, neutral)
-  return function(acc)
-    return {
-      data = wrapping(acc),
-      combine = infix(symbol),
-      neutral = neutral,
-      commutes = true,
-      idempotent = symbol ~= "^",
-    }
+---@param acc element_type
+---@param comparison "<"|">"
+---@return operator
+local function extreme(acc, comparison)
+  local held = acc.float and types.integer(acc.bytes, true) or acc
+  local loser, winner = integer_range(held)
+  if comparison == "<" then
+    loser, winner = winner, loser
   end
+  local infinity = acc.bytes == 4 and "0x7f800000" or "0x7ff0000000000000"
+  local neutral = acc.float and (comparison == "<" and infinity or "-" .. infinity .. " - 1")
+    or loser
+  local op = simple(acc, held, neutral, function(a, b)
+    return ("%s %s %s ? %s : %s"):format(b, comparison, a, b, a)
+  end)
+  op.idempotent = true
+  if acc.float then
+    order_floats(op, acc, winner)
+  end
+  return op
 end
 
 ---@type table<string, fun(acc: element_type): operator>
-local operators = {
-  min = extreme("<"),
-  max = extreme(">"),
-  ["and"] = bitwise("&", "-1"),
-  ["or"] = bitwise("|", "0"),
-  xor = bitwise("^", "0"),
-}
+local operators = {}
+
+function operators.min(acc)
+  return extreme(acc, "<")
+end
+
+function operators.max(acc)
+  return extreme(acc, ">")
+end
+
+operators["and"] = function(acc)
+  local op = infix(acc, "&", "-1")
+  op.idempotent = true
+  return op
+end
+
+operators["or"] = function(acc)
+  local op = infix(acc, "|", "0")
+  op.idempotent = true
+  return op
+end
+
+function operators.xor(acc)
+  return infix(acc, "^", "0")
+end
 
 function operators.sum(acc)
-  return {
-    data = wrapping(acc),
-    combine = infix("+"),
-    neutral = acc.float and "-0.0f" or "0",
-    identity = acc.float and "0.0f" or nil,
-    rounds = acc.float,
-    commutes = true,
-  }
+  local op = infix(acc, "+", acc.float and "-0.0f" or "0")
+  op.identity = acc.float and "0.0f" or nil
+  return op
 end
 
 function operators.product(acc)
-  return {
-    data = wrapping(acc),
-    combine = function(a, b, V)
-      -- A scalar ushort would be promoted to int, whose overflow is undefined.
-      return (V.width == 1 and acc.bytes < 4 and "(uint)%s * %s" or "%s * %s"):format(a, b)
-    end,
-    neutral = "1",
-    rounds = acc.float,
-    commutes = true,
-  }
+  local op = simple(acc, wrapping(acc), "1", function(a, b, V)
+    return times(acc, a, b, V)
+  end)
+  op.vectors_from = wrapping(acc).c == "ulong" and 64 or nil
+  return op
 end
 
--- The sum's part of y -> gate * y + data; templates/element/value.cl.in adds the gates.
+-- A value stands for y -> gate * y + data.
 function operators.recurrence(acc)
-  local sum = operators.sum(acc)
-  sum.commutes, sum.inexact_neutral = false, acc.float
-  return sum
+  local op, held = operators.sum(acc), wrapping(acc)
+  op.fields[2] = { name = "gate", type = held, neutral = "1" }
+  op.commutes, op.inexact_neutral = false, acc.float
+  op.combine = function(first, second, V)
+    return {
+      data = times(acc, second.gate, first.data, V) .. " + " .. second.data,
+      gate = times(acc, second.gate, first.gate, V),
+    }
+  end
+  op.lift = function(x, gate, V)
+    return {
+      data = V.reinterpret(x, acc, held),
+      gate = gate and V.reinterpret(gate, acc, held) or V.splat(held, "1"),
+    }
+  end
+  return op
 end
 
 function operators.custom(acc)
-  return {
-    data = acc,
-    combine = function(a, b, V)
-      local function call(lane)
-        return ("pscan_combine(%s, %s)"):format(V.lane(a, lane), V.lane(b, lane))
-      end
-      return V.width == 1 and call(0) or V.build(acc.c, call)
-    end,
-    neutral = "pscan_identity()",
-    rounds = true,
-    inexact_neutral = true,
-  }
+  local op = simple(acc, acc, "pscan_identity()", function(a, b, V)
+    return V.build(acc, function(lane)
+      return ("pscan_combine(%s, %s)"):format(V.lane(acc, a, lane), V.lane(acc, b, lane))
+    end)
+  end)
+  op.commutes, op.inexact_neutral, op.opaque = false, true, true
+  return op
 end
 
 return operators

@@ -1,5 +1,5 @@
 /* Measurements that are not cases of the benchmark's table: probes NAME [DEVICE] */
-#include "runtime/host_queues.h"
+#include "runtime/host_setup.h"
 #include "runtime/opencl.h"
 #include "tuner/measure/ceiling.h"
 #include "tuner/measure/clock.h"

@@ -1,6 +1,6 @@
 -- An algorithm that goes wrong in every way, built only into the tests' programs.
 
-local walk = require("templates.skeleton.walk")
+local walk = require("templates.skeleton.walk.walk")
 
 local FAULTS = { "none", "partial_tile", "offset", "in_place", "crash", "hang", "syntax", "race" }
 
@@ -9,7 +9,7 @@ return {
   preference = function()
     return 0
   end,
-  parts = {
+  parameters = {
     {
       params = {
         { name = "fault", values = FAULTS },
@@ -19,11 +19,9 @@ return {
       },
     },
   },
-  launches = function(v, job)
+  launches = function(v, request)
     local sabotage = { kernel = "sabotage", group_size = 1, groups = v.fault == "race" and 2 or 1 }
-    return {
-      names = { walk = walk.plan(v, job) },
-      steps = { { kernel = "scan", group_size = 1, groups = 1 }, sabotage },
-    }
+    local scan = { kernel = "scan", group_size = 1, groups = 1 }
+    return walk.launches(v, request, { steps = { scan, sabotage } })
   end,
 }

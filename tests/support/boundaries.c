@@ -52,9 +52,9 @@ static uint64_t tile_of(const char *variant)
 static sizes units_of(const char *variant)
 {
     sizes units = {{tile_of(variant)}, 1};
-    uint64_t lanes = MIN(setting_of(variant, "block_size"), SUB_GROUP);
-    add(&units, MAX(lanes * setting_of(variant, "vector_width"), 1));
-    add(&units, MAX(lanes * setting_of(variant, "items_per_thread"), 1));
+    uint64_t members = MIN(setting_of(variant, "block_size"), SUB_GROUP);
+    add(&units, MAX(members * setting_of(variant, "vector_width"), 1));
+    add(&units, MAX(members * setting_of(variant, "items_per_thread"), 1));
     for (const char *sign = variant; (sign = strchr(sign + 1, '='));)
         add(&units, MAX(strtoull(sign + 1, NULL, 10), 1));
     return units;
@@ -149,7 +149,9 @@ static void sweep_segment_ends(sweep *s)
 
 unsigned check_boundaries(pscan_plan *plan, const char *variant, shape which, uint64_t *random)
 {
-    uint64_t reach = MAX(3 * largest_part(variant), LEAST_REACH) + 1;
+    /* A second worker joins after four parts. */
+    uint64_t part = largest_part(variant),
+             reach = MAX(part * (part > 1 << 15 ? 3 : 6), LEAST_REACH) + 1;
     sweep s = {plan, random, MIN(reach, setting("TEST_LIMIT", UINT32_MAX)),
                .units = units_of(variant)};
     /* Short rows and narrow matrices have code for each length. */
@@ -158,7 +160,7 @@ unsigned check_boundaries(pscan_plan *plan, const char *variant, shape which, ui
     for (uint64_t power = 1; power <= MAX(s.reach, SHORT_COUNT); power *= 2)
         add_around(&s.edges, power);
     for (size_t i = 0; i < s.units.count; i++)
-        for (uint64_t times = 1; times <= 3; times++)
+        for (uint64_t times = 1; times <= 6; times += times < 3 ? 1 : 3)
             add_around(&s.edges, s.units.items[i] * times);
     add_around(&s.edges, tile_of(variant) * 17);
     add_around(&s.edges, tile_of(variant) * 33);

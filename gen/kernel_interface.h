@@ -1,0 +1,45 @@
+/* All that a kernel may take. A recipe lists what its own kernels do take, in their order. */
+#ifndef GEN_KERNEL_INTERFACE_H
+#define GEN_KERNEL_INTERFACE_H
+
+/* The caller's arrays. */
+typedef enum {
+    ARRAY_INPUT,
+    ARRAY_OUTPUT,
+    ARRAY_SEGMENTS,
+    ARRAY_GATES,
+    ARRAY_DEVICE_INIT,
+    ARRAY_TOTAL,
+    ARRAY_DEVICE_COUNT,
+    ARRAY_OUTPUT_COUNT,
+    ARRAY_ROLES
+} array_role;
+
+/* A kernel's buffers are those, and scratch. */
+enum { BUFFER_STATUS = ARRAY_ROLES, BUFFER_WORK, BUFFER_KINDS };
+
+enum { MAX_RUN_TIME_SETTINGS = 2 };
+
+/* The members of the struct `launch`, each a u64. Any init follows them. */
+enum {
+    SCALAR_OUTER,
+    SCALAR_COUNT,
+    SCALAR_INNER,
+    SCALAR_LINES, /* outer * inner; 0 in a launch that only warms a kernel up */
+    SCALAR_SEGMENT_COUNT,
+    SCALAR_FIRST_INDEX,
+    SCALAR_LEVEL,
+    SCALAR_EPOCH,
+    SCALAR_POLL_LIMIT,
+    SCALAR_INIT_COUNT,  /* 1 with an init; more when device_init lists earlier pieces */
+    SCALAR_TOTAL_INITS, /* how many of them the total includes */
+    SCALAR_SETTING,     /* and on, from the recipe */
+    SCALAR_OFFSET = SCALAR_SETTING + MAX_RUN_TIME_SETTINGS, /* plus an array_role */
+    SCALAR_IS_GIVEN = SCALAR_OFFSET + ARRAY_ROLES,          /* likewise */
+    SCALAR_KINDS = SCALAR_IS_GIVEN + ARRAY_ROLES
+};
+
+/* As the templates and the error messages spell them. */
+extern const char *const buffer_names[BUFFER_KINDS];
+
+#endif

@@ -1,0 +1,28 @@
+/* What the templates are asked for. */
+#ifndef GEN_REQUEST_H
+#define GEN_REQUEST_H
+
+#include "gen/problem.h"
+#include "gen/shape.h"
+
+/* All that the templates know of a device. */
+typedef struct {
+    bool is_cpu, is_gpu, is_simulator;
+    bool ptx;        /* NVIDIA, Volta or later: inline PTX, and started groups always finish */
+    bool sub_groups; /* cl_intel_subgroups, at a required width of 32 */
+    bool sub_groups_in_step; /* PoCL: its shuffles are barriers for the whole group */
+    bool f64, atomics64;
+    unsigned compute_units, vector_bytes;
+    uint64_t max_group_size, local_bytes, cache_bytes;
+} device_limits;
+
+/* size_class decides only the defaults: source and rules are the same for every class. */
+typedef struct {
+    const pscan_problem *problem;
+    shape shape;
+    unsigned size_class;
+    const device_limits *limits;
+    const char *only; /* if not NULL, only variants with this algorithm or word, such as "lanes" */
+} gen_request;
+
+#endif

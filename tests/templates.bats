@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# The kernels as text for people, and the templates as a maintainer changes them.
+
+bats_require_minimum_version 1.5.0
+
+TARGETS='cpu nvidia gpu-sub-groups gpu minimal'
+
+gen() { "$TEST_BUILD/pscan-gen" "$@"; }
+edited_gen() { "$TEST_BUILD/tests/edited/pscan-gen" "$@"; }
+
+# NVIDIA's compiler takes the keyword asm, which clang's OpenCL lacks.
+has_nothing_unused() {
+    local machine=x86_64-linux
+    [ "$1" = nvidia ] && machine=nvptx64-nvidia-nvcl
+    cat >"$BATS_TEST_TMPDIR/kernel.cl"
+    clang -x cl -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header -Dasm=__asm__ \
+        -target $machine -fsyntax-only -Werror -Wno-psabi -Wunused-function -Wunused-macros \
+        -Wunused-variable "$BATS_TEST_TMPDIR/kernel.cl"
+}
+
+@test "a flat integer sum is at most 400 lines, says how to launch it, and has nothing unused" {
+    for target in $TARGETS; do
+        for count in 1000 100000000; do
+            for problem in inclusive:sum:u32 exclusive:sum:u32 inclusive:sum:i64; do
+                run -0 gen --target "$target" --count $count $problem
+                [ "$(wc -l <<<"$output")" -le 400 ]
+                opening=$(sed '/^$/q' <<<"$output")
+                [[ $opening == *'To run a call, launch'*'pscan_scan in groups of'* ]]
+                has_nothing_unused "$target" <<<"$output"
+            done
+        done
+    done
+}
+
+@test "the check for unused code can fail" {
+    run ! has_nothing_unused cpu <<<"$(gen inclusive:sum:u32) INLINE int idle(void) { return 0; }"
+    [[ $output == *"unused function 'idle'"* ]]
+}
+
+@test "reworded comments leave winners tuned, and an algorithm is added as a template alone" {
+    edited_gen inclusive:sum:u32 algorithm=chained | grep -q '// Reworded: '
+    edited_gen --list inclusive:sum:u32 | grep -q '^algorithm=the_other_single_pass,'
+    "$TEST_BUILD/pscan-tune" --device "$TEST_DEVICE" --db "$BATS_TEST_TMPDIR/tuning.db" \
+        --problem inclusive:sum:u32 --largest 4096 --budget 2
+    run -0 "$TEST_BUILD/tests/edited/check" "$BATS_TEST_TMPDIR/tuning.db"
+    [ "$(grep -c '^ok ' <<<"$output")" = 2 ]
+}
