@@ -40,6 +40,12 @@ static pscan_status time_batch(const runner *r, unsigned calls, double *microsec
     return PSCAN_OK;
 }
 
+static void rest(unsigned microseconds)
+{
+    if (microseconds)
+        usleep(microseconds);
+}
+
 static pscan_status warm_up(runner *r, race_rules rules)
 {
     r->batch = 1;
@@ -61,8 +67,7 @@ static pscan_status take_turn(runner *r, bool has_rivals)
     if (has_rivals && r->microseconds < CACHED_MICROSECONDS)
         TRY(time_batch(r, 1, &unused));
     TRY(time_batch(r, r->batch, &r->samples[r->sample_count++]));
-    if (r->rest_microseconds)
-        usleep(r->rest_microseconds);
+    rest(r->rest_microseconds);
     return PSCAN_OK;
 }
 
@@ -80,8 +85,15 @@ static bool is_left_behind(const runner *r, const runner *runners, size_t count)
 
 pscan_status race(runner *runners, size_t count, race_rules rules)
 {
+    /* Warming up sets the size of a batch, so no rival may still be spinning from earlier calls. */
+    unsigned longest_rest = 0;
     for (size_t i = 0; i < count; i++)
+        longest_rest = MAX(longest_rest, runners[i].rest_microseconds);
+    rest(longest_rest);
+    for (size_t i = 0; i < count; i++) {
         TRY(warm_up(&runners[i], rules));
+        rest(runners[i].rest_microseconds);
+    }
     double deadline = seconds_now() + rules.seconds;
     unsigned most = MIN(rules.most_rounds, MAX_ROUNDS);
     for (unsigned round = 0; round < most; round++) {

@@ -88,6 +88,8 @@ local function default_chunk_bytes(request)
   local value, is_small = request.value, request.elements * request.value.bytes <= 1 << 20
   if request.address.columns then
     return is_small and 64 << 10 or STACK_BYTES -- a total for each column makes parts dear
+  elseif not request.output.takes_results and leaves_cache(request) then
+    return STACK_BYTES -- nothing is held, and long runs read fastest
   end
   -- One core is done with a cheap scan in its cache before a second has been sent the data.
   local is_cheap = value.commutes and not value.ordered and request.output.is_dense
