@@ -30,6 +30,18 @@ static bool reads_before_1_2(const char *version)
     return strncmp(number, "1.0", 3) == 0 || strncmp(number, "1.1", 3) == 0;
 }
 
+/* Mesa 25.0 drops stores to structs that are passed by value; 26.2 is known to keep them. */
+static bool is_mesa_before_26(cl_device_id device)
+{
+    char platform_name[TEXT_BYTES] = "", driver[TEXT_BYTES] = "";
+    cl_platform_id platform = NULL;
+    if (clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL))
+        return false;
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name - 1, platform_name, NULL);
+    clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
+    return strcmp(platform_name, "rusticl") == 0 && strtoul(driver, NULL, 10) < 26;
+}
+
 /* What a device will not tell is not held against it. */
 static const char *defect_of(cl_device_id device)
 {
@@ -41,6 +53,8 @@ static const char *defect_of(cl_device_id device)
     clGetDeviceInfo(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles, NULL);
     if (reads_before_1_2(version) || reads_before_1_2(language))
         return "its driver is older than OpenCL 1.2";
+    if (is_mesa_before_26(device))
+        return "Mesa's rusticl before version 26 miscompiles kernels, and would give wrong results";
     if (!available)
         return "its driver says that it is not available";
     return compiles ? NULL : "its driver has no compiler";

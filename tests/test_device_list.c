@@ -6,11 +6,22 @@ static cl_device_type platform_types[] = {CL_DEVICE_TYPE_CPU, 0, CL_DEVICE_TYPE_
                                           CL_DEVICE_TYPE_GPU};
 static bool pretends;
 static cl_device_id old_device;
+static const char *mesa_version;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 __typeof__(clGetPlatformIDs) __real_clGetPlatformIDs, __wrap_clGetPlatformIDs;
 __typeof__(clGetDeviceIDs) __real_clGetDeviceIDs, __wrap_clGetDeviceIDs;
 __typeof__(clGetDeviceInfo) __real_clGetDeviceInfo, __wrap_clGetDeviceInfo;
+__typeof__(clGetPlatformInfo) __real_clGetPlatformInfo, __wrap_clGetPlatformInfo;
+
+cl_int __wrap_clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room,
+                                void *value, size_t *bytes)
+{
+    if (!mesa_version || name != CL_PLATFORM_NAME)
+        return __real_clGetPlatformInfo(platform, name, room, value, bytes);
+    snprintf(value, room, "rusticl");
+    return CL_SUCCESS;
+}
 
 cl_int __wrap_clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
@@ -39,6 +50,8 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t r
 {
     if (device == old_device && name == CL_DEVICE_OPENCL_C_VERSION)
         snprintf(value, room, "OpenCL C 1.1 ");
+    else if (mesa_version && name == CL_DRIVER_VERSION)
+        snprintf(value, room, "%s", mesa_version);
     else if (pretends && name == CL_DEVICE_NAME)
         snprintf(value, room, "   A Padded Name \t ");
     else if (ps && device != ps->device)
@@ -78,6 +91,18 @@ static void an_old_device_comes_last_and_is_refused(void **state)
     old_device = NULL;
 }
 
+static void a_mesa_that_miscompiles_is_refused(void **state)
+{
+    pscan_context *opened = NULL;
+    mesa_version = "25.0.7-2+deb13u1";
+    assert_refused(pscan_open(ps->context, ps->device, "", &opened), PSCAN_ERROR_UNSUPPORTED,
+                   "before version 26");
+    mesa_version = "26.2.6-1";
+    assert_ok(pscan_open(ps->context, ps->device, "", &opened));
+    mesa_version = NULL;
+    pscan_close(opened);
+}
+
 static void names_are_trimmed(void **state)
 {
     device_info info;
@@ -91,6 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gpus_come_first_and_empty_platforms_do_no_harm),
         cmocka_unit_test(an_old_device_comes_last_and_is_refused),
+        cmocka_unit_test(a_mesa_that_miscompiles_is_refused),
         cmocka_unit_test(names_are_trimmed),
     };
     return RUN_ON_DEVICE(tests);

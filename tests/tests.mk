@@ -25,7 +25,7 @@ $(TESTS)/test_variants: $(TESTS)/test_variants.o $(TESTS)/support/boundaries.o \
 $(TESTS)/test_database: TEST_LIBS += -Wl,--wrap=sqlite3_libversion
 
 $(TESTS)/test_device_list: TEST_LIBS += \
-	-Wl,--wrap=clGetPlatformIDs,--wrap=clGetDeviceIDs,--wrap=clGetDeviceInfo
+	-Wl,--wrap=clGetPlatformIDs,--wrap=clGetPlatformInfo,--wrap=clGetDeviceIDs,--wrap=clGetDeviceInfo
 
 $(TESTS)/planted/embedded.c: $(BUILD)/embedded.c $(wildcard tests/planted/planted.*)
 	@mkdir -p $(@D)
