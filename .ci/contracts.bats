@@ -28,6 +28,8 @@ refuses() {
     refuses carry/a.cl.in '    if (carry.head)' field
     refuses skeleton/a.cl.in '    $(V.type(kind)) x;' expressions
     refuses skeleton/a.cl.in '    x = c->input[p];' arrays
+    refuses skeleton/a.cl.in '    out.held += 1;' sink
+    refuses skeleton/a.cl.in '    x = out->staged[0];' sink
 }
 
 @test "no part may ask who includes it" {
@@ -35,9 +37,13 @@ refuses() {
     refuses element/a.cl.in '@if walk.overruns then' 'which skeleton'
     refuses element/a.cl.in '@if block_size == 1 then' parameter
     refuses carry/a.cl.in '@include("skeleton/recount")' 'above it'
+    refuses element/a.cl.in '@include("carry/status")' 'above it'
+    refuses target/a.cl.in '@include("element/load")' 'above it'
+    refuses element/a.cl.in '@if tile_scan == "lanes" then' parameter
+    refuses skeleton/a.lua 'return request.only == "chained"' "algorithm's name"
 }
 
 @test "a template may not return in mid-file" {
     refuses element/a.cl.in '@  return' mid-file
-    refuses element/a.cl.in '@if not e.op then return end' mid-file
+    refuses element/a.cl.in '@if not e.op then return; end' mid-file
 }

@@ -61,13 +61,41 @@ local RULES = {
     complaint = "includes a layer above it",
   },
   {
+    layers = "target element",
+    patterns = { '"carry/', "templates%.carry" },
+    complaint = "includes a layer above it",
+  },
+  {
+    layers = "target",
+    patterns = { '"element/', "templates%.element" },
+    complaint = "includes a layer above it",
+  },
+  {
+    layers = "target element carry",
+    patterns = each(
+      "skeleton tile_scan carry exchange padding chunk strip prefetch streaming_stores",
+      "%f[%w_.]<word>%s*[=~<>]="
+    ),
+    complaint = "reads a skeleton's parameter",
+  },
+  {
+    layers = "carry skeleton algorithms",
+    patterns = { "%f[%w_]out%.%a", "%f[%w_]out%)?%->" },
+    complaint = "reaches into a sink",
+  },
+  {
     layers = "target element carry skeleton algorithms",
-    patterns = { "%f[%w_]algorithm%f[^%w_]", '"algorithms/', "templates%.algorithms" },
+    patterns = {
+      "%f[%w_]algorithm%f[^%w_]",
+      "request%.only",
+      '"algorithms/',
+      "templates%.algorithms",
+    },
     complaint = "depends on an algorithm's name",
   },
   {
     layers = "target element carry skeleton algorithms",
-    patterns = { "^%s*@%s*return%s*$", "^%s*@.*%f[%w]return%s+end" },
+    patterns = { "^%s*@.*%f[%w]return[%s;]*$", "^%s*@.*%f[%w]return[%s;]+end" },
     complaint = "returns from a template in mid-file",
   },
 }

@@ -21,7 +21,7 @@ has_nothing_unused() {
 @test "a flat integer sum is at most 400 lines, says how to launch it, and has nothing unused" {
     for target in $TARGETS; do
         for count in 1000 100000000; do
-            for problem in inclusive:sum:u32 exclusive:sum:u32 inclusive:sum:i64; do
+            for problem in inclusive:sum:u32 exclusive:sum:u8:u32:reverse exclusive:sum:i64; do
                 run -0 gen --target "$target" --count $count $problem
                 [ "$(wc -l <<<"$output")" -le 400 ]
                 opening=$(sed '/^$/q' <<<"$output")

@@ -29,6 +29,64 @@ static void any_name_or_macro_may_be_defined(void **state)
         "int pscan_combine(int x, int y) { return combine(x, y); } // no last newline");
 }
 
+static void hooks_and_types_may_be_macros(void **state)
+{
+    static const char source[] = "enum { WIDTH = 100 };\n"
+                                 "typedef struct { int x; } value;\n"
+                                 "value load(int x) { return (value){x + WIDTH}; }\n"
+                                 "#define pscan_value value\n"
+                                 "#define pscan_identity() load(-WIDTH)\n"
+                                 "#define pscan_combine(a, b) load((a).x + (b).x - WIDTH)\n"
+                                 "#define pscan_load(x, i, e) load(x)\n"
+                                 "#define pscan_store(y, i, e) ((y).x + WIDTH)\n";
+    const pscan_problem problem = {.op = PSCAN_CUSTOM_OP,
+                                   .input = PSCAN_I32,
+                                   .accumulator = PSCAN_CUSTOM_TYPE,
+                                   .output = PSCAN_I32,
+                                   .value_size = 4,
+                                   .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
+                                   .source = source};
+    int32_t x[3] = {1, 2, 3};
+    pscan_plan *plan = NULL;
+    assert_ok(pscan_plan_create(ps, &problem, &plan));
+    assert_ok(pscan_run(plan, x, x, 3, NULL, NULL));
+    assert_int_equal(x[2], 406);
+    pscan_plan_destroy(plan);
+}
+
+/* Every real value is odd, and the operator crashes on any other. */
+static void check_operator_sees_real_values(pscan_layout layout, const char *wish, pscan_args args)
+{
+    static const char source[] =
+        "uint pscan_identity(void) { return 1; }\n"
+        "uint pscan_combine(uint a, uint b)\n"
+        "{ if (!(a & b & 1)) *(volatile global uint *)(size_t)(b & 2) = 0; return a * b; }\n";
+    static uint32_t ones[LENGTH + 3];
+    const pscan_problem problem = {
+        .op = PSCAN_CUSTOM_OP, .input = PSCAN_U32, .layout = layout, .source = source};
+    pscan_plan *plan = NULL;
+    for (size_t i = 0; i < COUNT_OF(ones); i++)
+        ones[i] = 1;
+    assert_ok(plan_create_pinned(ps, &problem, wish, &plan));
+    args.input.buffer = args.device_init.buffer = buffer_with(ones, sizeof ones);
+    args.output = (pscan_array){buffer_with(NULL, sizeof ones), 3};
+    assert_ok(pscan_enqueue(plan, queue, &args, 0, NULL, NULL));
+    ones[3] = 0;
+    read_buffer(args.output.buffer, ones, sizeof ones);
+    assert_int_equal(ones[3], 1);
+    release_buffer(&args.input.buffer);
+    release_buffer(&args.output.buffer);
+    pscan_plan_destroy(plan);
+}
+
+static void spare_lanes_never_reach_an_operator(void **state)
+{
+    const char *streaming = ps->info.limits.is_cpu ? "streaming_stores=1" : "";
+    check_operator_sees_real_values(PSCAN_FLAT, streaming, (pscan_args){.count = LENGTH});
+    check_operator_sees_real_values(PSCAN_AXIS, "",
+                                    (pscan_args){.outer = 1, .count = 100, .inner = 3});
+}
+
 static void a_printf_changes_no_result(void **state)
 {
     check_sums_to_six("int pscan_identity(void) { return 0; }\n"
@@ -114,6 +172,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_name_or_macro_may_be_defined),
+        cmocka_unit_test(hooks_and_types_may_be_macros),
+        cmocka_unit_test(spare_lanes_never_reach_an_operator),
         cmocka_unit_test(a_printf_changes_no_result),
         cmocka_unit_test(parameters_may_have_any_name),
         cmocka_unit_test(user_code_runs_about_once_or_twice_for_each_element),

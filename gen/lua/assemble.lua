@@ -89,7 +89,12 @@ local function opening(request, names, definitions, words)
     end
   end
   local before, after = user_source.fence(words, declared)
-  return pragmas .. before .. user_source.text(source, names.hook_parameters) .. after .. pragmas
+  return pragmas
+    .. before
+    .. user_source.text(source, names.hook_parameters)
+    .. text_of("element/bind", names)
+    .. after
+    .. pragmas
 end
 
 ---@param request request
@@ -117,9 +122,7 @@ function assemble.kernels(request, v, launches)
   table.move(arguments, 1, #arguments, #definitions + 1, definitions)
   local first = opening(request, names, definitions, words)
   recipe.source = interface.instructions(launches) .. first .. arguments_text .. "\n" .. text
-  recipe.code = (request.problem.source and first or first:gsub(" //[^\n]*", ""))
-    .. arguments_code
-    .. code
+  recipe.code = first .. arguments_code .. code
   return recipe
 end
 

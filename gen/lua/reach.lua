@@ -164,7 +164,7 @@ function reach.join(definitions)
   local text, code = {}, {}
   for _, definition in ipairs(definitions) do
     local lines = typeset(definition.lines, definition.first_code)
-    local starts_paragraph = definition.follows_gap and lines[1]:find("^//") and #lines > 2
+    local starts_paragraph = definition.follows_gap and lines[1]:find("^//") and #lines > 3
     if #text > 0 and (definition.is_heading or starts_paragraph) then
       text[#text + 1] = ""
     end

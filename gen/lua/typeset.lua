@@ -1,7 +1,7 @@
 -- Lays out one definition for a reader. Templates must keep each statement on a line of its own,
 -- since parts of it come and go; only here is it known what is short enough to share a line.
 
-local COLUMNS = 100
+local COLUMNS = 120
 
 ---@param head string
 ---@param body string

@@ -86,7 +86,7 @@ end
 ---@return string before
 ---@return string after
 function user_source.fence(words, declared)
-  local listed, rows, prefixes = "   ", { "#define PSCAN_WORDS(DO) \\" }, {}
+  local listed, rows, prefixes = "   ", { "#define pscan_fence_words(DO) \\" }, {}
   for _, word in ipairs(words) do
     if not word:find("^pscan_") and not word:find("^_[_%u]") and word ~= "DO" then
       if #listed + #word > 92 then
@@ -100,11 +100,11 @@ function user_source.fence(words, declared)
     prefixes[#prefixes + 1] = ("#define %s pscan_own_%s\n"):format(name, name)
   end
   local before = table.concat(rows, "\n")
-    .. "\n#define PSCAN_PRAGMA(text) _Pragma(#text)"
-    .. "\n#define PSCAN_SAVE(word) PSCAN_PRAGMA(push_macro(#word))"
-    .. "\n#define PSCAN_RESTORE(word) PSCAN_PRAGMA(pop_macro(#word))"
-    .. "\nPSCAN_WORDS(PSCAN_SAVE)\n"
-  return before, "PSCAN_WORDS(PSCAN_RESTORE)\n" .. table.concat(prefixes)
+    .. "\n#define pscan_fence_pragma(text) _Pragma(#text)"
+    .. "\n#define pscan_fence_save(word) pscan_fence_pragma(push_macro(#word))"
+    .. "\n#define pscan_fence_restore(word) pscan_fence_pragma(pop_macro(#word))"
+    .. "\npscan_fence_words(pscan_fence_save)\n"
+  return before, "pscan_fence_words(pscan_fence_restore)\n" .. table.concat(prefixes)
 end
 
 return user_source

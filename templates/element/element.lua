@@ -151,7 +151,7 @@ function element.describe(request)
     is_uneven = e.compacts,
     is_sparse = e.reduces and e.segmented,
     can_stage = not e.output.custom and (e.scans or e.compacts),
-    can_shift = e.scans and #e.fields == 1 and not (e.acc.custom or e.output.custom),
+    can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom), -- spare lanes are stale
   }
   ---@class address_contract
   request.address = {
@@ -192,7 +192,7 @@ function element.serve(request, access, launches)
   local V = vectors(access.width, request.target)
   names.V, names.P = V, layout.form(e, "pack", V)
   names.S = layout.form(e, "value", vectors(1, request.target))
-  names.access, names.first_pass, names.has_status = access, first, launches.status_bytes ~= nil
+  names.access, names.first_pass = access, first
   names.guards_user_code = access.stands_in == true and e.scans and e.has_source
   for name, helper in
     pairs(expressions(e, V, names.P, request.target.has_simd == true and not access.aligned))

@@ -9,6 +9,7 @@ local walk = {}
 
 -- Of a worker thread's stack, for each of a held part and a strip's carries.
 local STACK_BYTES = 512 << 10
+local SHORT_CHUNK_BYTES = 64 << 10
 
 ---@param request request
 ---@return integer
@@ -82,18 +83,26 @@ local function longest_part(v, request)
   return power_of_two_within(STACK_BYTES // held_bytes(v, request))
 end
 
+---The room for a held part. Short chunks share a size, and so a build.
+---@param v variant
+---@param request request
+---@return integer
+local function held_elements(v, request)
+  return math.max(v.chunk, power_of_two_within(SHORT_CHUNK_BYTES // held_bytes(v, request)))
+end
+
 ---@param request request
 ---@return integer
 local function default_chunk_bytes(request)
   local value, is_small = request.value, request.elements * request.value.bytes <= 1 << 20
   if request.address.columns then
-    return is_small and 64 << 10 or STACK_BYTES -- a total for each column makes parts dear
+    return is_small and SHORT_CHUNK_BYTES or STACK_BYTES -- a total for each column makes parts dear
   elseif not request.output.takes_results and leaves_cache(request) then
     return STACK_BYTES -- nothing is held, and long runs read fastest
   end
   -- One core is done with a cheap scan in its cache before a second has been sent the data.
   local is_cheap = value.commutes and not value.ordered and request.output.is_dense
-  return is_small and is_cheap and STACK_BYTES or 64 << 10
+  return is_small and is_cheap and STACK_BYTES or SHORT_CHUNK_BYTES
 end
 
 ---Needs block_size before it.
@@ -248,7 +257,7 @@ function walk.launches(v, request, launches, holds)
   local block = strip and strip * rows or math.max(v.items_per_thread, tiny_row)
   local staging = not (shifts and request.shape == "flat") and staging_of(v, request, block) or nil
   local overruns = staging ~= nil and request.address.many_lines and request.input.may_overrun
-  local held = holds and request.output.takes_results and longest_part(v, request)
+  local held = holds and request.output.takes_results and held_elements(v, request)
   local in_order = value.ordered or not value.commutes
   local two_fronts = request.target.has_simd and rows > 1 and (width > 2 or not in_order)
 
