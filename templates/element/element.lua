@@ -151,7 +151,8 @@ function element.describe(request)
     is_uneven = e.compacts,
     is_sparse = e.reduces and e.segmented,
     can_stage = not e.output.custom and (e.scans or e.compacts),
-    can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom), -- spare lanes are stale
+    -- Shifting leaves stale lanes at a part's end, which a user's operator must not see.
+    can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom),
   }
   ---@class address_contract
   request.address = {
