@@ -275,7 +275,8 @@ static void a_lack_of_staging_memory_is_an_error(void **state)
 {
     skip_unless_memory_can_be_limited();
     const size_t count = 1 << 24;
-    char *memory = calloc(count + 1, sizeof(uint32_t)), *misaligned = memory + 1;
+    uint32_t *memory = calloc(count + 1, sizeof *memory);
+    char *misaligned = (char *)memory + 1;
     pscan_plan *scan = plan_named("inclusive:sum:u32", NULL);
     assert_ok(pscan_run(scan, memory, memory, 1 << 21, NULL, NULL));
     misaligned[0] = 1;
