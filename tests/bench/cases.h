@@ -1,4 +1,4 @@
-/* The benchmark's fixed list of cases, and their goals. */
+/* The benchmark's cases, their goals, and what a seed makes of them. */
 #ifndef BENCH_CASES_H
 #define BENCH_CASES_H
 
@@ -14,25 +14,34 @@ typedef struct {
     goal on_cpu, on_gpu;
 } bench_group;
 
+/* The seed picks a number from it. With no `most`, that is `least`. */
+typedef struct {
+    uint64_t least, most;
+} range;
+
 typedef struct {
     const bench_group *group;
-    const char *problem;
-    /* A dimension of 0 is filled in: to 2^log_count elements, or to a large array if that is 0. */
-    uint64_t outer, count, inner;
+    const char *problem; /* the seed picks a type for a ? */
+    /* A dimension of 0 is filled in: to 2^log_count elements, or to a large array if that is 0.
+     * The seed adds up to a quarter. */
+    range outer, count, inner;
     unsigned log_count;
     segment_lengths lengths;
+    range kept_percent;
     bool offsets, in_place, single_calls;
+    bool with_states; /* device_init and total */
     bool quick;
 } bench_case;
 
 extern const bench_case bench_cases[];
 extern const size_t bench_case_count;
 
-/* Draws the size from the seed: up to a quarter more than the nominal one. */
-workload_options case_options(const bench_case *c, const pscan_problem *problem,
-                              uint64_t large_bytes, uint64_t seed);
+typedef struct {
+    char problem[PROBLEM_NAME_BYTES];
+    workload_options options;
+    char label[200]; /* such as "inclusive:sum:f32:axis 4x70001x1 in place" */
+} drawn_case;
 
-/* Such as "inclusive:sum:f32:axis 4x70001x1 in place". */
-void case_label(const bench_case *c, const workload_options *options, char *label, size_t size);
+pscan_status case_draw(const bench_case *c, uint64_t large_bytes, uint64_t seed, drawn_case *out);
 
 #endif

@@ -55,7 +55,7 @@ static goal goal_of(const bench *b, const bench_group *group)
 static void print_row(FILE *file, const bench *b, const result *r)
 {
     double of_copy = r->copy_time / r->time;
-    fprintf(file, "%-56s %7.1f %6.2f%c %7.2f ", r->label, gbps(r->bytes, r->time), of_copy,
+    fprintf(file, "%-56s %7.1f %6.2f%c %7.2f ", r->drawn.label, gbps(r->bytes, r->time), of_copy,
             of_copy < goal_of(b, r->of->group).worst ? '!' : ' ', r->time / r->untuned_time);
     if (r->run_time > 0)
         fprintf(file, "%5.2f ", r->time / r->run_time);
@@ -132,7 +132,7 @@ static pscan_status write_csv(const bench *b, const char *path, const result *re
             bool own = i < COUNT_OF(names);
             double time = own ? times[i] : r->peer_times[i - COUNT_OF(names)];
             if (time > 0)
-                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f\n", r->of->group->name, r->label,
+                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f\n", r->of->group->name, r->drawn.label,
                         (unsigned long long)r->bytes, goal_of(b, r->of->group).mean,
                         own ? names[i] : r->peer_names[i - COUNT_OF(names)], time);
         }
@@ -156,7 +156,7 @@ static pscan_status run(const options *o, bench *b, result *results)
         if (status == PSCAN_ERROR_UNSUPPORTED || status == PSCAN_ERROR_MEMORY)
             fprintf(stderr, "%s is left out: %s\n", c->problem, pscan_error_message());
         else if (status)
-            return fail(status, "%s: %s", results[count].label, pscan_error_message());
+            return fail(status, "%s: %s", results[count].drawn.label, pscan_error_message());
         else
             print_row(stderr, b, &results[count++]);
     }
@@ -197,9 +197,10 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return 2;
     }
+    drawn_case drawn;
     for (size_t i = 0; o.lists_problems && i < bench_case_count; i++)
-        if (is_chosen(&o, &bench_cases[i]))
-            printf("--problem %s\n", bench_cases[i].problem);
+        if (is_chosen(&o, &bench_cases[i]) && !case_draw(&bench_cases[i], 0, o.seed, &drawn))
+            printf("--problem %s\n", drawn.problem);
     if (o.lists_problems)
         return 0;
 

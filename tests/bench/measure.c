@@ -55,7 +55,9 @@ static void describe_work(const bench *b, setting *s, const char *name)
                           .input = arrays_elements(&s->arrays, w, ARRAY_INPUT),
                           .segments = arrays_elements(&s->arrays, w, ARRAY_SEGMENTS),
                           .gates = arrays_elements(&s->arrays, w, ARRAY_GATES),
+                          .inits = arrays_elements(&s->arrays, w, ARRAY_DEVICE_INIT),
                           .output = arrays_elements(&s->arrays, w, ARRAY_OUTPUT),
+                          .totals = arrays_elements(&s->arrays, w, ARRAY_TOTAL),
                           .on_gpu = b->tuned->info.limits.is_gpu,
                           .queue = b->queue,
                           .args = &w->args};
@@ -189,11 +191,9 @@ static pscan_status time_all(bench *b, setting *s, result *out)
 
 static pscan_status measure_in(bench *b, setting *s, result *out)
 {
-    const bench_case *c = out->of;
+    const drawn_case *c = &out->drawn;
     TRY(problem_parse(c->problem, NULL, NULL, &s->problem));
-    workload_options options = case_options(c, &s->problem, b->large_bytes, b->seed);
-    case_label(c, &options, out->label, sizeof out->label);
-    TRY(workload_create(&s->w, b->tuned, b->queue, &s->problem, options));
+    TRY(workload_create(&s->w, b->tuned, b->queue, &s->problem, c->options));
     TRY(workload_expect(&s->w, NULL));
     TRY(arrays_create(&s->arrays, b->tuned, &s->w));
     describe_work(b, s, c->problem);
@@ -209,6 +209,7 @@ pscan_status measure(bench *b, const bench_case *c, result *out)
 {
     setting s = {0};
     *out = (result){.of = c};
+    TRY(case_draw(c, b->large_bytes, b->seed, &out->drawn));
     pscan_status status = measure_in(b, &s, out);
     clFinish(b->queue); /* after a failure, work on the host arrays may be under way */
     for (size_t i = 0; i < s.peer_count; i++)

@@ -19,7 +19,8 @@ typedef struct {
 /* Times are microseconds for one call, and 0 where there is none. */
 typedef struct {
     const bench_case *of;
-    char label[200], origin[16];
+    drawn_case drawn;
+    char origin[16];
     uint64_t bytes;
     double time, untuned_time, run_time, copy_time;
     size_t peer_count, fastest_peer;

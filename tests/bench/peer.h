@@ -16,6 +16,8 @@ typedef struct {
     size_t input_bytes, output_bytes, segment_bytes;
     const void *input, *segments, *gates; /* on the host */
     void *output;                         /* on the host; the same as input in an in-place case */
+    const void *inits;                    /* for each segment; NULL unless there are totals too */
+    void *totals;
     bool on_gpu;
     cl_command_queue queue;
     const pscan_args *args; /* the same data on the device */

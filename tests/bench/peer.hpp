@@ -70,15 +70,16 @@ template <class Visitor> void with_types(const pscan_problem &p, Visitor visit)
     SAME(OR, I8, int8_t);
     SAME(XOR, U64, uint64_t);
     COMBINATION(SUM, U8, uint8_t, U32, uint32_t);
+    COMBINATION(SUM, I16, int16_t, I32, int32_t);
     COMBINATION(SUM, I32, int32_t, I64, int64_t);
     COMBINATION(SUM, F32, float, F64, double);
 #undef SAME
 #undef COMBINATION
 }
 
-// Layouts and reverse scans are benchmarked only as sums of 32-bit types.
+// Layouts and reverse scans are benchmarked only as sums that do not widen.
 template <class In, class Out, class Op>
-constexpr bool is_plain_sum = Op::code == PSCAN_SUM && sizeof(In) == 4 && sizeof(Out) == 4;
+constexpr bool is_plain_sum = Op::code == PSCAN_SUM && std::is_same_v<In, Out>;
 
 inline bool is_forward_and_flat(const pscan_problem &p)
 {

@@ -102,6 +102,19 @@ template <class Op, class T> static void by_offsets(const peer_work &work, const
                     out + (kind == PSCAN_REDUCE ? s : offsets[s]));
 }
 
+// Inclusive sums with an init and a total for each segment.
+template <class T> static void with_states(const peer_work &work, const T *in, T *out)
+{
+    auto offsets = static_cast<const uint32_t *>(work.segments);
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (size_t s = 0; s < work.segment_count; s++) {
+        T sum = static_cast<const T *>(work.inits)[s];
+        for (size_t i = offsets[s]; i < offsets[s + 1]; i++)
+            out[i] = sum += in[i];
+        static_cast<T *>(work.totals)[s] = sum;
+    }
+}
+
 size_t openmp_peers(const peer_work *work, peer_task *tasks)
 {
     const pscan_problem &p = *work->problem;
@@ -124,6 +137,8 @@ size_t openmp_peers(const peer_work *work, peer_task *tasks)
                 list.add("OpenMP loops", [=] { along_rows<Op>(*work, from, to); });
             else if (p.layout == PSCAN_AXIS)
                 list.add("OpenMP loops", [=] { down_columns(*work, from, to); });
+            else if (work->totals)
+                list.add("OpenMP loops", [=] { with_states(*work, from, to); });
             else if (p.layout == PSCAN_BY_OFFSETS)
                 list.add("OpenMP loops", [=] { by_offsets<Op>(*work, from, to); });
         }

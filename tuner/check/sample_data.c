@@ -132,17 +132,18 @@ static void mark_run(unsigned char *flags, size_t begin, size_t end, uint64_t *r
         flags[begin] = flags[end - 1] = 0x80;
 }
 
-static void sample_selection(segment_lengths lengths, unsigned char *flags, size_t count,
+static void sample_selection(segment_pattern pattern, unsigned char *flags, size_t count,
                              uint64_t random)
 {
-    static const unsigned kept_of_1024[LENGTHS_COUNT] = {[LENGTHS_SHORT] = 512,
-                                                         [LENGTHS_TINY] = 970,
-                                                         [LENGTHS_LONG] = 10,
-                                                         [LENGTHS_SKEWED] = 200,
-                                                         [LENGTHS_GIANT] = 0};
+    static const unsigned usual_percent[LENGTHS_COUNT] = {[LENGTHS_SHORT] = 50,
+                                                          [LENGTHS_TINY] = 95,
+                                                          [LENGTHS_LONG] = 1,
+                                                          [LENGTHS_SKEWED] = 20,
+                                                          [LENGTHS_GIANT] = 0};
+    unsigned percent = pattern.kept_percent ? pattern.kept_percent : usual_percent[pattern.lengths];
     for (size_t i = 0; flags && i < count; i++) {
         uint64_t bits = next_random(&random);
-        flags[i] = bits % 1024 < kept_of_1024[lengths] ? (unsigned char)(1U << (bits >> 61)) : 0;
+        flags[i] = (unsigned char)(((uint32_t)bits % 100 < percent) << (bits >> 61));
     }
 }
 
@@ -169,7 +170,7 @@ uint64_t sample_segments(const pscan_problem *problem, segment_pattern pattern, 
     bool selects = kind_table[problem->kind].selects;
     uint64_t grid = pattern.grid, first_point = grid && problem->reverse ? count % grid : 0;
     if (selects && !grid) {
-        sample_selection(pattern.lengths, array, count, seed);
+        sample_selection(pattern, array, count, seed);
         return 0;
     }
     size_t margin =

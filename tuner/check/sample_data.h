@@ -19,7 +19,8 @@ typedef struct {
     /* If not 0, this replaces `lengths`: segments, and a selection's runs, end on and next to its
      * multiples, counted in the order of the visit. */
     uint64_t grid;
-    size_t margin; /* elements that offsets leave uncovered at each end */
+    size_t margin;         /* elements that offsets leave uncovered at each end */
+    unsigned kept_percent; /* if not 0, this replaces `lengths` in a selection */
 } segment_pattern;
 
 /* Fills input, gates or initial values. `special` mixes in NaN, infinities and -0. */

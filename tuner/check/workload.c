@@ -86,7 +86,7 @@ static pscan_status allocate_array(workload *w, array_role role, uint64_t *rando
 static uint64_t make_segments(const workload *w, void *array)
 {
     const workload_options *o = &w->options;
-    segment_pattern pattern = {o->lengths, o->segment_grid, o->offsets ? o->seed % 150 : 0};
+    segment_pattern pattern = {o->lengths, o->segment_grid, o->offsets ? o->seed % 150 : 0, o->kept_percent};
     return sample_segments(w->problem, pattern, array, o->size.count, o->seed);
 }
 
@@ -271,14 +271,14 @@ pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong)
 
 uint64_t workload_traffic(const workload *w)
 {
-    static const array_role bulk[] = {ARRAY_INPUT, ARRAY_OUTPUT, ARRAY_SEGMENTS, ARRAY_GATES};
+    static const array_role bulk[] = {ARRAY_INPUT, ARRAY_OUTPUT, ARRAY_SEGMENTS, ARRAY_GATES, ARRAY_DEVICE_INIT, ARRAY_TOTAL};
     uint64_t bytes = 0;
     for (size_t i = 0; i < COUNT_OF(bulk); i++) {
         array_role role = bulk[i];
         array_need need = need_of(w, role);
         if (role == ARRAY_OUTPUT && problem_compacts(w->problem) && w->has_expected)
             memcpy(&need.elements, workload_expected(w, ARRAY_OUTPUT_COUNT), sizeof need.elements);
-        if (need.use != USE_NEVER)
+        if (is_wanted(w, role))
             bytes += need.elements * type_bytes(w->problem, need.type);
     }
     return bytes;

@@ -16,6 +16,7 @@ typedef struct {
     bool offsets; /* arrays start at odd elements, and segment offsets leave margins */
     bool in_place, total, output_count, lower_count, special_values;
     uint64_t segment_grid; /* see segment_pattern */
+    unsigned kept_percent; /* likewise */
 } workload_options;
 
 typedef struct {
