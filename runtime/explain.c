@@ -9,7 +9,8 @@ static pscan_status find_explanation(pscan_plan *plan, const pscan_args *args, c
 {
     TRY(plan_check(plan));
     TRY(check_dimensions(&plan->problem, args));
-    return plan_choice_for(plan, dimensions_of(&plan->problem, args), out);
+    pscan_args collapsed = plan_collapse(plan, args);
+    return plan_choice_for(plan, dimensions_of(&plan->problem, &collapsed), out);
 }
 
 int pscan_explain(pscan_plan *plan, const pscan_args *args, char *text, size_t size)

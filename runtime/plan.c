@@ -35,6 +35,16 @@ pscan_status plan_choice_for(pscan_plan *plan, dimensions size, choice **out)
     return plan_choice(plan, shape_of(p, size), size_class_of(p, element_count(size)), out);
 }
 
+pscan_args plan_collapse(const pscan_plan *plan, const pscan_args *args)
+{
+    pscan_args collapsed = *args;
+    if (args->count == 1 && args->inner > 1 && !plan->wish) {
+        collapsed.outer *= args->inner;
+        collapsed.inner = 1;
+    }
+    return collapsed;
+}
+
 /* Whatever is wrong with a problem or its source is to come from pscan_plan_create. */
 static pscan_status try_out(pscan_plan *plan)
 {

@@ -30,6 +30,10 @@ pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem,
 pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, choice **out);
 pscan_status plan_choice_for(pscan_plan *plan, dimensions size, choice **out);
 
+/* Lines of one element lie the same way along any axis, and as rows they fill whole vectors. A
+ * pinned plan keeps its arguments, since its variant may serve one shape alone. */
+pscan_args plan_collapse(const pscan_plan *plan, const pscan_args *args);
+
 /* What the address of an element of this type must be a multiple of, on the device. */
 size_t plan_alignment(const pscan_plan *plan, pscan_type type);
 

@@ -96,6 +96,11 @@ pscan_status pscan_prepare(pscan_plan *plan, cl_command_queue queue, const pscan
 
     TRY(opencl_queue(plan->ps->context, plan->ps->device, &p.own_queue));
     pscan_status status = prepare_choices(&p, size);
+    pscan_args one_row = *largest;
+    one_row.count = MIN(one_row.count, 1);
+    pscan_args collapsed = plan_collapse(plan, &one_row);
+    if (!status && collapsed.inner != one_row.inner)
+        status = prepare_choices(&p, dimensions_of(problem, &collapsed));
     if (!status)
         status = reserve_scratch(&p);
     scratch_free(&p.own_pool);

@@ -10,6 +10,7 @@ local limits = {
   packs_log2 = 4, -- the most that a work-item holds in registers
   warp_log2 = 5,
   cache_line_bytes = 64,
+  page_bytes = 4096,
 }
 
 limits.elements = 1 << limits.elements_log2

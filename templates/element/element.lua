@@ -89,7 +89,9 @@ local function describe(request)
   end
   forget_signs(e, problem)
   e.op = not kind.selects and pick(operators, problem.op.name)(e.acc) or nil
-  e.mask = types.integer(e.acc.custom and 1 or e.acc.bytes, true)
+  -- A selection's masks only become bits, which a CPU takes straight from the flags' bytes.
+  local in_bytes = e.acc.custom or kind.selects and request.target.has_simd
+  e.mask = types.integer(in_bytes and 1 or e.acc.bytes, true)
   e.fields = layout.lane_fields(e)
   e.output_file = pick(OUTPUTS, kind.name)(e)
   e.reverses_output = e.reverse and not kind.selects
@@ -119,6 +121,7 @@ local function value_of(e, request)
     is_costly = op.opaque == true and not ordered,
     pairs_in_halves = not e.acc.custom,
     has_halves = request.target.has_simd == true and not (ordered or op.opaque or e.compacts),
+    permutes = not (is_custom or op.opaque or e.segmented or e.compacts),
     bytes = bytes,
     words = (bytes + 3) // 4,
     lane_bytes = e.acc.bytes,
@@ -142,6 +145,7 @@ function element.describe(request)
   request.value = value_of(e, request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
+  local lists_totals = e.reduces and problem.layout.has_axis and request.shape ~= "long"
   ---@class output_contract
   request.output = {
     bytes = e.output.bytes,
@@ -150,7 +154,9 @@ function element.describe(request)
     lags = e.exclusive,
     is_uneven = e.compacts,
     is_sparse = e.reduces and e.segmented,
-    can_stage = not e.output.custom and (e.scans or e.compacts),
+    only_gathers = e.op == nil,
+    lists_totals = lists_totals,
+    can_stage = not e.output.custom and (e.scans or e.compacts or lists_totals),
     -- Shifting leaves stale lanes at a part's end, which a user's operator must not see.
     can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom),
   }
@@ -165,6 +171,7 @@ end
 ---@field flush integer outputs at which they leave
 ---@field block integer the most that come at once
 ---@field often_aligned boolean whole blocks are worth checking for a way past the buffer
+---@field trickles boolean rows of a strip leave bit by bit, while the next ones come
 
 ---How a skeleton reads and writes.
 ---@class access
@@ -173,6 +180,7 @@ end
 ---@field walks? integer it takes results in order, at most this many at a time
 ---@field staging? staging outputs gather before they leave
 ---@field streams? boolean whole cache lines of output go past the caches
+---@field folds? boolean a pack may hold several rows
 ---@field stands_in? boolean a waiter may read what its owner is overwriting
 
 ---Puts the element layer's own steps and scratch before a skeleton's, and its names among them.
@@ -200,7 +208,7 @@ function element.serve(request, access, launches)
   do
     names[name] = helper
   end
-  names.types, names.F = types, F
+  names.types, names.vectors, names.F = types, vectors, F
   return launches
 end
 

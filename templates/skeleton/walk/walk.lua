@@ -72,6 +72,9 @@ end
 ---@param request request
 ---@return integer
 local function held_bytes(v, request)
+  if request.output.only_gathers then
+    return 2 * request.value.lane_bytes -- one part leaves while the next comes in
+  end
   return (request.value.pack_bytes(v.vector_width) + v.vector_width - 1) // v.vector_width
 end
 
@@ -97,6 +100,8 @@ local function default_chunk_bytes(request)
   local value, is_small = request.value, request.elements * request.value.bytes <= 1 << 20
   if request.address.columns then
     return is_small and SHORT_CHUNK_BYTES or STACK_BYTES -- a total for each column makes parts dear
+  elseif request.output.only_gathers and leaves_cache(request) then
+    return STACK_BYTES // 2 -- only what is kept is held
   elseif not request.output.takes_results and leaves_cache(request) then
     return STACK_BYTES -- nothing is held, and long runs read fastest
   end
@@ -124,11 +129,11 @@ walk.parameters = {
       return request.value.is_costly and not request.address.columns
     end),
     packs.items_per_thread({ 1, 2, 4, 8, 16 }, function(v, request)
-      if request.value.vectors > 1 or request.address.columns then
+      if request.value.vectors > 1 or request.shape == "wide" or request.address.columns and not alone(v) then
         return 4
       end
       local bytes = v.vector_width * request.input.bytes
-      if request.value.ordered or bytes < 32 then
+      if request.value.ordered or bytes < 32 or request.shape == "narrow" then
         return 8
       end
       -- Memory is fastest when reads and writes take turns in short bursts.
@@ -180,10 +185,10 @@ walk.parameters = {
       name = "prefetch",
       values = { 0, 512, 1024, 2048, 4096, 8192 },
       default = function(_, request)
-        return traffic(request) <= 1 << 20 and 0 or is_flat_scan(request) and 8192 or 2048
+        return traffic(request) <= 1 << 20 and 0 or (is_flat_scan(request) or request.address.columns) and 8192 or 2048
       end,
       when = function(v, request)
-        return alone(v) and request.target.streams == true and not request.address.columns
+        return alone(v) and request.target.streams == true
       end,
     },
   },
@@ -236,7 +241,8 @@ local function staging_of(v, request, block)
     return {
       flush = math.max(1, bytes // output.bytes),
       block = block,
-      often_aligned = shape ~= "tiny",
+      often_aligned = shape ~= "tiny" and shape ~= "narrow",
+      trickles = shape == "wide" and output.takes_results,
     }
   end
 end
@@ -250,13 +256,15 @@ end
 function walk.launches(v, request, launches, holds)
   local value, columns, width = request.value, request.address.columns, v.vector_width
   local strip, rows = columns and strip_width(v, request), v.items_per_thread // width
-  local tiny_row = request.shape == "tiny" and limits.longest_row.tiny or 0
-  local streams = v.streaming_stores == 1
+  local streams, is_short = v.streaming_stores == 1, limits.longest_row[request.shape] ~= nil
   -- A held part can be sent from any element on, so it needs no staging to be aligned.
   local shifts = holds and streams and request.output.can_shift and not columns
-  local block = strip and strip * rows or math.max(v.items_per_thread, tiny_row)
-  local staging = not (shifts and request.shape == "flat") and staging_of(v, request, block) or nil
-  local overruns = staging ~= nil and request.address.many_lines and request.input.may_overrun
+  local gathers = holds and request.output.only_gathers
+  local block = strip and request.output.takes_results and strip * rows or v.items_per_thread
+  local is_direct = gathers or shifts and request.shape == "flat"
+  local staging = not is_direct and staging_of(v, request, block) or nil
+  local permutes = alone(v) and width > 1 and value.permutes
+  local folds = permutes and (request.shape == "tiny" or request.shape == "narrow")
   local held = holds and request.output.takes_results and held_elements(v, request)
   local in_order = value.ordered or not value.commutes
   local two_fronts = request.target.has_simd and rows > 1 and (width > 2 or not in_order)
@@ -271,8 +279,10 @@ function walk.launches(v, request, launches, holds)
     fewest_rows = fewest_rows(v, request),
     held_packs = held and math.max(held, (strip or 0) * fewest_rows(v, request)) // width or false,
     shifts = shifts or false,
-    overruns = overruns,
-    tiny_packs = overruns and math.min(8, (tiny_row + width - 1) // width) or 0,
+    gathers = gathers or false,
+    folds = folds,
+    unrolls_ends = is_short and staging ~= nil and not value.is_costly,
+    sums_by_lane = is_short and permutes and value.exact_neutral,
     fronts = two_fronts and (value.pairs_in_halves or not in_order) and 2 or 1,
     by_halves = value.has_halves and width * value.lane_bytes == 32,
   }
@@ -281,6 +291,7 @@ function walk.launches(v, request, launches, holds)
     walks = v.items_per_thread,
     staging = staging,
     streams = streams,
+    folds = folds,
     stands_in = holds,
   }
   return element.serve(request, access, launches)
