@@ -66,9 +66,13 @@ PROGRAMS := $(BUILD)/pscan-gen $(BUILD)/pscan-tune
 
 all: $(PROGRAMS) $(LIBRARIES:%=$(BUILD)/lib%.so) $(LIBRARIES:%=$(BUILD)/lib%.a)
 
+define COMPILE
+@mkdir -p $(@D)
+$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
+endef
+
 $(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
+	$(COMPILE)
 
 $(BUILD)/%.o: $(BUILD)/%.c
 	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -c -o $@ $<

@@ -4,6 +4,7 @@
 
 #include <CL/cl_ext.h>
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -225,6 +226,13 @@ static pscan_status read_extensions(cl_device_id device, device_info *info)
     return status;
 }
 
+/* A driver that is told to leave AVX-512 out still reports its width. */
+static unsigned widest_vector_allowed(void)
+{
+    const char *bytes = getenv("PSCAN_VECTOR_BYTES");
+    return bytes && strcmp(bytes, "16") == 0 ? 16 : bytes && strcmp(bytes, "32") == 0 ? 32 : UINT_MAX;
+}
+
 pscan_status device_describe(cl_device_id device, device_info *info)
 {
     *info = (device_info){0};
@@ -253,7 +261,7 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     limits->is_simulator = kind == (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     limits->compute_units = MAX(info->identity.compute_units, 1);
     limits->max_group_size = MIN(group_size, item_sizes[0]);
-    limits->vector_bytes = MAX(floats, 4) * 4;
+    limits->vector_bytes = MAX(MIN(floats * 4, widest_vector_allowed()), 16);
     info->shares_host_memory = unified || limits->is_cpu;
     return read_extensions(device, info);
 }

@@ -1,11 +1,22 @@
-# make bench [DEVICE=N] [BENCH_FLAGS=...], bench-quick and bench-probes.
+# make bench [DEVICE=N] [BENCH_FLAGS=...] [AVX2=1], bench-untuned, bench-quick and bench-probes.
 # A peer is used if it is installed.
 
-BENCH := $(BUILD)/tests/bench
+BENCH := $(BUILD)/tests/bench$(if $(AVX2),-avx2)
+BENCH_RESULTS := $(abspath $(BUILD))/bench$(if $(AVX2),-avx2)
 PEER_FLAGS = -std=c++17 $(DEFINES) -I. -Iruntime/include
-PEER_CXXFLAGS ?= -O3 -march=native
+PEER_CXXFLAGS ?= -O3 -march=$(if $(AVX2),haswell,native)
 NVCC ?= nvcc
 NVCC_ARCH ?= native
+
+# Keeps AVX-512 from pscan, PoCL, Intel's runtime, NumPy and glibc.
+ifdef AVX2
+export PSCAN_VECTOR_BYTES = 32
+export POCL_KERNELLIB_NAME = avx2
+export POCL_LLVM_CPU_NAME = haswell
+export CL_CONFIG_CPU_TARGET_ARCH = core-avx2
+export NPY_DISABLE_CPU_FEATURES = AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL
+export GLIBC_TUNABLES = glibc.cpu.hwcaps=-AVX512F,-AVX512VL
+endif
 
 has_header = $(shell $(CXX) -E -x c++ -include $(1) /dev/null >/dev/null 2>&1 && echo yes)
 ifneq ($(filter bench% %/bench,$(MAKECMDGOALS)),)
@@ -22,6 +33,9 @@ PEERS := $(if $(WITH_CXX),std) $(if $(WITH_OPENMP),openmp) $(if $(WITH_TBB),tbb)
 PEER_LIBS = $(if $(WITH_CXX),-lstdc++) $(if $(WITH_OPENMP),-fopenmp) $(WITH_TBB) $(WITH_PYTHON) \
 	$(if $(WITH_CUB),-L$(dir $(shell command -v $(NVCC)))../lib64 -lcudart_static -ldl -lrt)
 
+$(BENCH)/%.o: tests/bench/%.c
+	$(COMPILE)
+
 $(BENCH)/%.o: tests/bench/%.cpp $(wildcard tests/bench/*.hpp) tests/bench/peer.h
 	@mkdir -p $(@D)
 	$(CXX) $(PEER_FLAGS) $(PEER_CXXFLAGS) -fopenmp -c -o $@ $<
@@ -30,7 +44,7 @@ $(BENCH)/%.o: tests/bench/%.cu tests/bench/peer.hpp tests/bench/peer.h
 	@mkdir -p $(@D)
 	$(NVCC) $(PEER_FLAGS) -O3 -arch=$(NVCC_ARCH) -c -o $@ $<
 
-$(BENCH)/peer_python.o: $(BENCH)/peers.py.inc
+$(BENCH)/peer_python.o: $(BUILD)/tests/bench/peers.py.inc
 $(BENCH)/peer_python.o: OWN_CFLAGS += $(call headers_of,python3-embed)
 
 $(BENCH)/host_ceiling.o: override CFLAGS += $(PEER_CXXFLAGS) $(if $(WITH_OPENMP),-fopenmp)
@@ -46,15 +60,18 @@ $(BENCH)/across_ranks.o: OWN_CFLAGS += $(MPI_CFLAGS) $(PEER_CXXFLAGS)
 $(BENCH)/across_ranks: $(BENCH)/across_ranks.o $(BUILD)/mpi/pscan_mpi.o $(BUILD)/embedded.o $(INSIDES)
 	$(LINK) $(LIBS) $(call package,--libs $(MPI_PACKAGE))
 
-.PHONY: bench bench-quick bench-probes bench-tuning
-bench bench-probes bench-tuning: export PSCAN_DB = $(abspath $(BUILD))/bench.db
+.PHONY: bench bench-untuned bench-quick bench-probes bench-tuning
+bench bench-probes bench-tuning: export PSCAN_DB = $(BENCH_RESULTS).db
 
 bench-tuning: $(BENCH)/bench $(BUILD)/pscan-tune
 	$(BUILD)/pscan-tune --device $(DEVICE) --budget 600 $$($< --problems $(BENCH_FLAGS)) > /dev/null
 
 bench: $(BENCH)/bench bench-tuning
-	$< --device $(DEVICE) --csv $(BUILD)/bench.csv $(BENCH_FLAGS)
+	$< --device $(DEVICE) --csv $(BENCH_RESULTS).csv $(BENCH_FLAGS)
 	@$(if $(BENCH_FLAGS),,$(MAKE) bench-probes)
+
+bench-untuned: $(BENCH)/bench
+	$< --device $(DEVICE) --db '' --csv $(BENCH_RESULTS).csv $(BENCH_FLAGS)
 
 bench-quick: $(BENCH)/bench
 	$< --quick --device $(DEVICE) $(BENCH_FLAGS)
