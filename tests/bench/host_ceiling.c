@@ -59,7 +59,7 @@ static void move_share(const host_method *m, size_t thread)
 {
     size_t share = roundup(howmany(m->cache_lines, m->threads), MOST_FRONTS);
     size_t first = MIN(thread * share, m->cache_lines), count = MIN(share, m->cache_lines - first);
-    const vector *from = (const vector *)m->from + first * VECTORS_PER_CACHE_LINE;
+    const vector *from = (const vector *)(m->in_place ? m->to : m->from) + first * VECTORS_PER_CACHE_LINE;
     vector *to = (vector *)m->to + (m->reads_only ? 0 : first * VECTORS_PER_CACHE_LINE);
     if (m->fronts == 0)
         memcpy(to, from, count * CACHE_LINE_BYTES);
@@ -97,7 +97,7 @@ static size_t list_methods(host_method plain, bool in_place, host_method *method
             methods[count++] = m;
             if (in_place) {
                 methods[count] = m;
-                methods[count++].from = m.to;
+                methods[count++].in_place = true;
             }
             m.streams = true;
             if (!m.reads_only)
@@ -114,17 +114,28 @@ static size_t list_methods(host_method plain, bool in_place, host_method *method
     return count;
 }
 
-pscan_status host_ceiling_tune(ceiling_task task, const void *from, void *to, size_t cores,
-                               host_method *method, runner *best)
+static pscan_status find_best(host_method plain, bool in_place, host_method *best)
 {
-    host_method plain = {from, to, task.cache_lines, cores, .reads_only = task.reads_only};
     host_method methods[MAX_METHODS];
     runner runners[MAX_METHODS];
-    size_t count = list_methods(plain, task.in_place, methods);
+    size_t count = list_methods(plain, in_place, methods);
     for (size_t i = 0; i < count; i++)
         runners[i] = (runner){.call = move, .data = &methods[i]};
     TRY(race(runners, count, CEILING_RULES));
-    *method = methods[fastest_of(runners, count)];
-    *best = (runner){.call = move, .data = method};
+    *best = methods[fastest_of(runners, count)];
+    return PSCAN_OK;
+}
+
+pscan_status host_ceiling_tune(host_ceiling *c, ceiling_task task, const void *from, void *to,
+                               size_t cores, runner *best)
+{
+    host_method plain = {from, to, task.cache_lines, cores, .reads_only = task.reads_only};
+    if (!is_same_work(&c->task, &task))
+        TRY(find_best(plain, task.in_place, &c->method));
+    c->task = task;
+    c->method.from = from;
+    c->method.to = to;
+    c->method.cache_lines = task.cache_lines;
+    *best = (runner){.call = move, .data = &c->method};
     return PSCAN_OK;
 }

@@ -9,11 +9,17 @@ typedef struct {
     void *to;
     size_t cache_lines, threads;
     unsigned fronts; /* how many places each thread works at in turn; 0 for memcpy */
-    bool reads_only, streams, prefetches;
+    bool reads_only, streams, prefetches, in_place;
 } host_method;
 
-/* Races the ways of doing the task on two page-aligned arrays. *best calls *method. */
-pscan_status host_ceiling_tune(ceiling_task task, const void *from, void *to, size_t cores,
-                               host_method *method, runner *best);
+typedef struct {
+    ceiling_task task;
+    host_method method;
+} host_ceiling;
+
+/* Races the ways of doing the task on two page-aligned arrays, unless the last task was the same
+ * work. *best calls the winner. */
+pscan_status host_ceiling_tune(host_ceiling *c, ceiling_task task, const void *from, void *to,
+                               size_t cores, runner *best);
 
 #endif

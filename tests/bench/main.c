@@ -13,13 +13,14 @@
 
 static const char usage[] =
     "Usage: bench [--quick] [--no-peers] [--only TEXT] [--device N] [--db FILE] [--seed N]\n"
-    "             [--csv FILE] [--against FILE] [--problems]\n"
+    "             [--csv FILE] [--against FILE] [--reference] [--problems]\n"
     "--only keeps the cases whose group or problem holds TEXT. --problems prints the\n"
     "arguments with which pscan-tune tunes the cases. --against gives the column `untuned`\n"
-    "another database instead of none.\n";
+    "another database instead of none. --reference checks large cases against the host\n"
+    "reference too, instead of a plain kernel.\n";
 
 typedef struct {
-    bool quick, no_peers, lists_problems;
+    bool quick, no_peers, lists_problems, by_reference;
     const char *only, *db, *against, *csv;
     unsigned device;
     uint64_t seed;
@@ -143,7 +144,9 @@ static pscan_status write_csv(const bench *b, const char *path, const result *re
 static pscan_status run(const options *o, bench *b, result *results)
 {
     TRY(pscan_open_device(o->device, o->db, &b->tuned));
-    TRY(pscan_open(b->tuned->context, b->tuned->device, o->against, &b->untuned));
+    b->untuned = b->tuned;
+    if (!o->db || strcmp(o->db, o->against) != 0)
+        TRY(pscan_open(b->tuned->context, b->tuned->device, o->against, &b->untuned));
     TRY(opencl_queue(b->tuned->context, b->tuned->device, &b->queue));
     TRY(ceiling_open(&b->ceiling, b->tuned, b->queue));
     b->large_bytes = (uint64_t)(b->tuned->info.limits.is_gpu ? 1024 : 256) << (o->quick ? 18 : 20);
@@ -173,11 +176,12 @@ static bool parse_options(int argc, char **argv, options *o)
         {"problems", no_argument, NULL, 'p'},      {"only", required_argument, NULL, 'o'},
         {"device", required_argument, NULL, 'd'},  {"db", required_argument, NULL, 'b'},
         {"seed", required_argument, NULL, 's'},    {"csv", required_argument, NULL, 'c'},
-        {"against", required_argument, NULL, 'a'}, {0}};
+        {"against", required_argument, NULL, 'a'}, {"reference", no_argument, NULL, 'r'}, {0}};
     for (int key; (key = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (key == '?')
             return false;
         o->quick |= key == 'q';
+        o->by_reference |= key == 'r';
         o->no_peers |= key == 'n';
         o->lists_problems |= key == 'p';
         o->only = key == 'o' ? optarg : o->only;
@@ -206,7 +210,7 @@ int main(int argc, char **argv)
 
     keep_freed_pages();
     static bench b;
-    b = (bench){.seed = o.seed, .seconds = o.quick ? 0.3 : 1, .with_peers = !o.no_peers};
+    b = (bench){.seed = o.seed, .seconds = o.quick ? 0.3 : 0.6, .with_peers = !o.no_peers, .always_by_reference = o.by_reference};
     result *results = calloc(bench_case_count, sizeof *results);
     pscan_status status = results ? run(&o, &b, results) : fail_no_memory();
     if (status)

@@ -2,8 +2,9 @@
 
 #include "runtime/opencl.h"
 #include "tests/bench/arrays.h"
-#include "tests/bench/host_ceiling.h"
 #include "tests/bench/peer.h"
+#include "tuner/check/oracle.h"
+#include "tuner/measure/clock.h"
 #include "tuner/measure/plan_runner.h"
 
 #include <stdio.h>
@@ -15,14 +16,18 @@ enum { TUNED, UNTUNED, OWN_RUNNERS = 5 };
  * they would take cores from the next runner. */
 enum { SPIN_MICROSECONDS = 15000 };
 
+/* A peer whose trial call takes this long, and this many times another's, stays out of the race. */
+enum { SLOW_TRIAL_MICROSECONDS = 40000, HOPELESS_FACTOR = 2 };
+
 typedef struct {
     pscan_problem problem;
     workload w;
     peer_work work;
     case_arrays arrays;
-    host_method host_ceiling;
     plan_call calls[2];
+    size_t call_count;
     peer_task peers[MAX_PEERS];
+    double trial_microseconds[MAX_PEERS];
     size_t peer_count;
 } setting;
 
@@ -78,15 +83,26 @@ static bool host_array_is_right(const setting *s)
     return memcmp(s->work.output, workload_expected(&s->w, ARRAY_OUTPUT), bytes) == 0;
 }
 
+static pscan_status time_call(const peer_task *peer, double *microseconds)
+{
+    double start = seconds_now();
+    TRY(peer->call(peer->data));
+    TRY(peer->wait(peer->data));
+    *microseconds = (seconds_now() - start) * 1e6;
+    return PSCAN_OK;
+}
+
 /* Peers round floats in their own order, so only their integers are compared. */
-static bool peer_works(setting *s, const peer_task *peer)
+static bool peer_works(setting *s, const peer_task *peer, double *microseconds)
 {
     const workload *w = &s->w;
     bool exact = !type_is_float(s->problem.accumulator), on_host = peer->result == RESULT_ON_HOST;
+    if (!on_host && time_call(peer, microseconds)) /* it compiles in its first call */
+        return false;
     if (exact && on_host)
         reset_host_array(s);
-    if ((exact && !on_host && workload_reset(&s->w)) || peer->call(peer->data) ||
-        peer->wait(peer->data) || peer->fetch(peer->data))
+    if ((exact && !on_host && workload_reset(&s->w)) || time_call(peer, microseconds) ||
+        peer->fetch(peer->data))
         return false;
     if (exact && !on_host)
         clEnqueueReadBuffer(w->queue, w->args.output.buffer, CL_TRUE, 0,
@@ -105,7 +121,7 @@ static void gather_peers(setting *s)
             reset_host_array(s);
         size_t count = sources[i] ? sources[i](&s->work, found) : 0;
         for (peer_task *peer = found; peer < found + count; peer++) {
-            if (peer_works(s, peer)) {
+            if (peer_works(s, peer, &s->trial_microseconds[s->peer_count])) {
                 s->peers[s->peer_count++] = *peer;
                 continue;
             }
@@ -123,7 +139,8 @@ static bool takes_host_arrays(const pscan_problem *p)
 
 static pscan_status check_pscan(bench *b, setting *s)
 {
-    for (int i = TUNED; i <= UNTUNED; i++) {
+    s->call_count = b->tuned == b->untuned ? 1 : 2;
+    for (size_t i = 0; i < s->call_count; i++) {
         bool wrong;
         s->calls[i].w = &s->w;
         TRY(pscan_plan_create(i == TUNED ? b->tuned : b->untuned, &s->problem, &s->calls[i].plan));
@@ -147,17 +164,35 @@ static pscan_status add_ceilings(bench *b, setting *s, runner *runners, size_t *
     if (!limits->is_cpu)
         return PSCAN_OK;
     runner *on_host = &runners[(*count)++];
-    TRY(host_ceiling_tune(a->ceiling, a->host[ARRAY_INPUT], a->host[ARRAY_OUTPUT],
-                          limits->compute_units, &s->host_ceiling, on_host));
-    on_host->rest_microseconds = s->host_ceiling.threads > 1 ? SPIN_MICROSECONDS : 0;
+    TRY(host_ceiling_tune(&b->host_ceiling, a->ceiling, a->host[ARRAY_INPUT], a->host[ARRAY_OUTPUT],
+                          limits->compute_units, on_host));
+    on_host->rest_microseconds = b->host_ceiling.method.threads > 1 ? SPIN_MICROSECONDS : 0;
     return PSCAN_OK;
+}
+
+static bool is_hopeless(const setting *s, size_t peer)
+{
+    double own = s->trial_microseconds[peer];
+    for (size_t i = 0; own > SLOW_TRIAL_MICROSECONDS && i < s->peer_count; i++)
+        if (own > HOPELESS_FACTOR * s->trial_microseconds[i])
+            return true;
+    return false;
+}
+
+static runner peer_runner(const peer_task *p)
+{
+    return (runner){.call = p->call,
+                    .data = p->data,
+                    .wait = p->wait,
+                    .on = p->data,
+                    .rest_microseconds = p->spins ? SPIN_MICROSECONDS : 0};
 }
 
 static pscan_status time_all(bench *b, setting *s, result *out)
 {
     runner runners[OWN_RUNNERS + MAX_PEERS];
     size_t count = 0;
-    for (int i = TUNED; i <= UNTUNED; i++)
+    for (size_t i = 0; i < s->call_count; i++)
         runners[count++] = plan_runner(&s->calls[i]);
     const runner *host_call = takes_host_arrays(&s->problem) ? &runners[count] : NULL;
     if (host_call)
@@ -165,28 +200,37 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     size_t first_rival = count;
     TRY(add_ceilings(b, s, runners, &count));
     const runner *peers = runners + count;
-    for (const peer_task *p = s->peers; p < s->peers + s->peer_count; p++)
-        runners[count++] = (runner){.call = p->call,
-                                    .data = p->data,
-                                    .wait = p->wait,
-                                    .on = p->data,
-                                    .rest_microseconds = p->spins ? SPIN_MICROSECONDS : 0};
-    TRY(race(runners, count, (race_rules){9, 41, b->seconds, out->of->single_calls}));
+    for (size_t i = 0; i < s->peer_count; i++)
+        if (!is_hopeless(s, i))
+            runners[count++] = peer_runner(&s->peers[i]);
+    TRY(race(runners, count, (race_rules){7, 41, b->seconds, out->of->single_calls}));
 
     out->bytes = workload_traffic(&s->w);
     out->time = runners[TUNED].microseconds;
-    out->untuned_time = runners[UNTUNED].microseconds;
+    out->untuned_time = runners[s->call_count - 1].microseconds;
     out->run_time = host_call ? host_call->microseconds : 0;
     /* A peer that beats the plain passes shows that the memory is faster than they made it seem. */
     const runner *rivals = runners + first_rival;
     out->copy_time = rivals[fastest_of(rivals, count - first_rival)].microseconds;
     out->peer_count = s->peer_count;
-    out->fastest_peer = fastest_of(peers, s->peer_count);
     for (size_t i = 0; i < s->peer_count; i++) {
         snprintf(out->peer_names[i], sizeof out->peer_names[i], "%s", s->peers[i].name);
-        out->peer_times[i] = peers[i].microseconds;
+        out->peer_times[i] = is_hopeless(s, i) ? s->trial_microseconds[i] : peers++->microseconds;
+        if (out->peer_times[i] < out->peer_times[out->fastest_peer])
+            out->fastest_peer = i;
     }
     return PSCAN_OK;
+}
+
+/* The host reference takes seconds on a large array, so a plain scalar kernel stands in there. */
+static pscan_status find_expected(const bench *b, setting *s, const bench_case *c)
+{
+    pscan_plan *plain = NULL;
+    if (!c->log_count && !b->always_by_reference)
+        TRY(plan_create_pinned(b->tuned, &s->problem, SPREAD_VARIANT, &plain));
+    pscan_status status = workload_expect(&s->w, plain);
+    pscan_plan_destroy(plain);
+    return status;
 }
 
 static pscan_status measure_in(bench *b, setting *s, result *out)
@@ -194,7 +238,7 @@ static pscan_status measure_in(bench *b, setting *s, result *out)
     const drawn_case *c = &out->drawn;
     TRY(problem_parse(c->problem, NULL, NULL, &s->problem));
     TRY(workload_create(&s->w, b->tuned, b->queue, &s->problem, c->options));
-    TRY(workload_expect(&s->w, NULL));
+    TRY(find_expected(b, s, out->of));
     TRY(arrays_create(&s->arrays, b->tuned, &s->w));
     describe_work(b, s, c->problem);
     TRY(check_pscan(b, s));

@@ -3,17 +3,19 @@
 #define BENCH_MEASURE_H
 
 #include "tests/bench/cases.h"
-#include "tuner/measure/ceiling.h"
+#include "tests/bench/host_ceiling.h"
 
 enum { MAX_PEERS = 12 };
 
 typedef struct {
-    pscan_context *tuned, *untuned;
+    pscan_context *tuned, *untuned; /* the same where neither has a database */
     cl_command_queue queue;
     ceiling ceiling;
+    host_ceiling host_ceiling;
     uint64_t large_bytes, seed;
     double seconds; /* for each race */
     bool with_peers;
+    bool always_by_reference; /* large cases are checked against it too */
 } bench;
 
 /* Times are microseconds for one call, and 0 where there is none. */

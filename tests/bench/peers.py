@@ -9,8 +9,6 @@ Task = namedtuple("Task", "name call wait fetch in_buffer", defaults=(lambda: No
 
 UFUNCS = {"sum": "add", "product": "multiply", "min": "minimum", "max": "maximum",
           "and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor"}
-EXPRESSIONS = {"sum": "a + b", "product": "a * b", "min": "min(a, b)", "max": "max(a, b)",
-               "and": "a & b", "or": "a | b", "xor": "a ^ b"}
 
 
 def numpy_task(work):
@@ -44,28 +42,18 @@ def numpy_task(work):
     return Task("NumPy", exclusive)
 
 
-def neutral(op, dtype):
-    import numpy as np
-
-    if op not in ("min", "max"):
-        return {"product": "1", "and": "-1"}.get(op, "0")
-    if dtype.kind == "f":
-        return "INFINITY" if op == "min" else "-INFINITY"
-    return str(np.iinfo(dtype).max if op == "min" else np.iinfo(dtype).min)
-
-
 @functools.cache
-def pyopencl_kernel(context, kind, op, x_type, y_type):
+def pyopencl_kernel(context, kind, x_type, y_type):
     from pyopencl.reduction import ReductionKernel
     from pyopencl.scan import GenericScanKernel
     from pyopencl.tools import dtype_to_ctype
 
     x, y = f"__global {dtype_to_ctype(x_type)} *x", f"__global {dtype_to_ctype(y_type)} *y"
     if kind == "reduce":
-        return ReductionKernel(context, y_type, neutral(op, y_type), EXPRESSIONS[op], "x[i]", x)
+        return ReductionKernel(context, y_type, "0", "a + b", "x[i]", x)
     result = "item" if kind == "inclusive" else "prev_item"
     return GenericScanKernel(context, y_type, arguments=f"{x}, {y}", input_expr="x[i]",
-                             scan_expr=EXPRESSIONS[op], neutral=neutral(op, y_type),
+                             scan_expr="a + b", neutral="0",
                              output_statement=f"y[i] = {result};")
 
 
@@ -76,10 +64,11 @@ def pyopencl_task(work):
     queue_handle, x_handle, x_offset, y_handle, y_offset = work.device
     if work.layout != "flat" or work.kind == "select" or work.reverse or x_offset:
         return None
-    if work.y.itemsize < 4:  # its scans take no narrower type
+    # It is far behind everywhere, and takes seconds to compile each kernel, so a few must do.
+    if work.op != "sum" or work.x.itemsize != 4 or work.y.itemsize != 4:
         return None
     queue = cl.CommandQueue.from_int_ptr(queue_handle)
-    kernel = pyopencl_kernel(queue.context, work.kind, work.op, work.x.dtype, work.y.dtype)
+    kernel = pyopencl_kernel(queue.context, work.kind, work.x.dtype, work.y.dtype)
     x = Array(queue, work.x.size, work.x.dtype, data=cl.Buffer.from_int_ptr(x_handle))
     y = Array(queue, work.y.size, work.y.dtype, data=cl.Buffer.from_int_ptr(y_handle))
     call = (lambda: kernel(x, out=y)) if work.kind == "reduce" else (lambda: kernel(x, y))

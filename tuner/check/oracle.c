@@ -3,8 +3,6 @@
 #include "gen/error.h"
 #include "tuner/check/sample_calls.h"
 
-#define SPREAD_VARIANT "algorithm=reduce_then_scan,skeleton=walk,vector_width=1,items_per_thread=1"
-
 static pscan_status check_spread(const oracle *o, cl_command_queue queue, shape which)
 {
     const pscan_plan *plan = o->serial;

@@ -4,6 +4,9 @@
 
 #include "tuner/check/workload.h"
 
+/* One element at a time, on many work-items. */
+#define SPREAD_VARIANT "algorithm=reduce_then_scan,skeleton=walk,vector_width=1,items_per_thread=1"
+
 /* A display's watchdog ends a kernel after a few seconds, so on a GPU no work-item gets more. */
 enum { ORACLE_SERIAL_ELEMENTS = 1 << 16 };
 

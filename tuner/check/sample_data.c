@@ -74,6 +74,15 @@ static void sample_bytes(unsigned char *array, size_t bytes, uint64_t *random)
     }
 }
 
+/* Long arrays repeat themselves, which is much quicker. No kernel has a part of this prime length. */
+enum { REPEAT_PERIOD = 3000017 };
+
+/* Under the other operators, results would stop changing or leave the range. */
+static bool may_repeat(pscan_op op)
+{
+    return op == PSCAN_SUM || op == PSCAN_XOR || op == PSCAN_RECURRENCE;
+}
+
 void sample_values(const pscan_problem *problem, array_role role, void *array, size_t count,
                    bool special, uint64_t *random)
 {
@@ -86,13 +95,17 @@ void sample_values(const pscan_problem *problem, array_role role, void *array, s
     }
     special = special && type_is_float(s.type) && !problem->reassociate;
     uint64_t state = next_random(random);
-    for (size_t i = 0; i < count; i++) {
+    size_t fresh = may_repeat(problem->op) && !special ? MIN(count, REPEAT_PERIOD) : count;
+    for (size_t i = 0; i < fresh; i++) {
         uint64_t bits = next_random(&state);
         number x = plain_value(&s, i, bits);
         if (special && (i < 3 || (bits >> 20) % (count / 3 + 1) == 0))
             x.real = specials[bits % (i < 3 ? 3 : 6)];
         number_write(array, s.type, i, x);
     }
+    size_t bytes = type_bytes(problem, s.type);
+    for (size_t i = fresh; i < count; i += fresh)
+        memcpy((char *)array + i * bytes, array, MIN(fresh, count - i) * bytes);
 }
 
 static uint64_t next_length(segment_lengths lengths, uint64_t number_so_far, size_t count,

@@ -128,9 +128,10 @@ static runner runner_of(ceiling_method *method)
     return (runner){.call = move, .data = method, .wait = finish_queue, .on = method->owner->queue};
 }
 
-static bool is_same_work(const ceiling_task *a, const ceiling_task *b)
+bool is_same_work(const ceiling_task *a, const ceiling_task *b)
 {
-    return a->cache_lines == b->cache_lines && a->reads_only == b->reads_only &&
+    const uint64_t past_caches = PAST_CACHES_BYTES / CACHE_LINE_BYTES;
+    return MIN(a->cache_lines, past_caches) == MIN(b->cache_lines, past_caches) && a->reads_only == b->reads_only &&
            a->in_place == b->in_place;
 }
 

@@ -8,7 +8,8 @@
 
 enum {
     CACHE_LINE_BYTES = 64,
-    ONE_CORE_BYTES = 8 << 20 /* up to here, one core may be faster than all */
+    ONE_CORE_BYTES = 8 << 20,     /* up to here, one core may be faster than all */
+    PAST_CACHES_BYTES = 128 << 20 /* from here on, one way of copying is best at every size */
 };
 
 /* For the race between the ways of doing a task. */
@@ -28,6 +29,9 @@ ceiling_task ceiling_copy(uint64_t traffic);
 
 /* What a workload is measured against, on its buffers: a read for a reduction, else a copy. */
 ceiling_task ceiling_task_of(const workload *w);
+
+/* Whether one way of doing them is the fastest for both. */
+bool is_same_work(const ceiling_task *a, const ceiling_task *b);
 
 typedef struct ceiling ceiling;
 
