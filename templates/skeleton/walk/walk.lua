@@ -120,8 +120,10 @@ walk.parameters = {
         return request.address.columns and 1 or 4
       elseif request.device.vector_bytes < value.vectors_from then
         return 1
+      elseif value.lane_bytes == 2 and request.shape == "narrow" and request.device.vector_bytes < 64 then
+        return 8 -- AVX2 moves such lanes freely only within 16 bytes
       end
-      local bytes = request.shape == "wide" and limits.cache_line_bytes
+      local bytes = request.shape == "wide" and value.vectors == 1 and limits.cache_line_bytes
         or request.device.vector_bytes
       return math.max(2, bytes // value.lane_bytes)
     end, function(request)
@@ -163,7 +165,7 @@ walk.parameters = {
     },
     {
       name = "strip",
-      values = { 64, 128, 256, 512, 1024, 2048 },
+      values = { 64, 128, 256, 512, 1024, 2048, 4096 },
       default = function(_, request)
         return power_of_two_within(4096 // request.value.bytes)
       end,
@@ -185,7 +187,12 @@ walk.parameters = {
       name = "prefetch",
       values = { 0, 512, 1024, 2048, 4096, 8192 },
       default = function(_, request)
-        return traffic(request) <= 1 << 20 and 0 or (is_flat_scan(request) or request.address.columns) and 8192 or 2048
+        if traffic(request) <= 1 << 20 then
+          return 0
+        elseif not request.output.takes_results then
+          return 1024
+        end
+        return is_flat_scan(request) and 8192 or request.address.columns and 4096 or 2048
       end,
       when = function(v, request)
         return alone(v) and request.target.streams == true
