@@ -137,13 +137,11 @@ walk.parameters = {
       local bytes = v.vector_width * request.input.bytes
       if request.value.ordered or bytes < 32 or request.shape == "narrow" then
         return 8
+      elseif request.shape == "flat" and bytes < limits.cache_line_bytes then
+        return 8
       end
       -- Memory is fastest when reads and writes take turns in short bursts.
-      return is_flat_scan(request)
-          and leaves_cache(request)
-          and bytes >= limits.cache_line_bytes
-          and 2
-        or 4
+      return is_flat_scan(request) and leaves_cache(request) and 2 or 4
     end),
     {
       name = "chunk",
@@ -190,7 +188,7 @@ walk.parameters = {
         if traffic(request) <= 1 << 20 then
           return 0
         elseif not request.output.takes_results then
-          return 1024
+          return 512
         end
         return is_flat_scan(request) and 8192 or request.address.columns and 4096 or 2048
       end,
@@ -291,6 +289,7 @@ function walk.launches(v, request, launches, holds)
     unrolls_ends = is_short and staging ~= nil and not value.is_costly,
     sums_by_lane = is_short and permutes and value.exact_neutral,
     fronts = two_fronts and (value.pairs_in_halves or not in_order) and 2 or 1,
+    runs = two_fronts and not (is_short or request.output.takes_results) and 2 or 1,
     by_halves = value.has_halves and width * value.lane_bytes == 32,
   }
   local access = {
