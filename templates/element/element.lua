@@ -145,7 +145,8 @@ function element.describe(request)
   request.value = value_of(e, request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
-  local lists_totals = e.reduces and problem.layout.has_axis and request.shape ~= "long"
+  local columns = request.shape == "narrow" or request.shape == "wide"
+  local lists_totals = e.reduces and (columns or request.shape == "tiny")
   ---@class output_contract
   request.output = {
     bytes = e.output.bytes,
@@ -163,7 +164,7 @@ function element.describe(request)
   ---@class address_contract
   request.address = {
     many_lines = problem.layout.has_axis,
-    columns = request.shape == "narrow" or request.shape == "wide",
+    columns = columns,
   }
 end
 
