@@ -14,6 +14,7 @@ static const struct {
     device_limits limits;
 } targets[] = {
     {"cpu", {.is_cpu = true, .vector_bytes = 32, FULL, SIZES(8, 4096, 512, 32)}},
+    {"cpu-avx512", {.is_cpu = true, .vector_bytes = 64, FULL, SIZES(8, 4096, 512, 32)}},
     {"nvidia", {.is_gpu = true, .ptx = true, .vector_bytes = 16, FULL, SIZES(132, 1024, 48, 4)}},
     {"gpu-sub-groups",
      {.is_gpu = true, .sub_groups = true, .vector_bytes = 16, FULL, SIZES(64, 512, 64, 4)}},

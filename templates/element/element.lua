@@ -146,7 +146,7 @@ function element.describe(request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
   local columns = request.shape == "narrow" or request.shape == "wide"
-  local lists_totals = e.reduces and (columns or request.shape == "tiny")
+  local lists_totals = e.reduces and problem.layout.has_axis and request.shape ~= "long"
   ---@class output_contract
   request.output = {
     bytes = e.output.bytes,

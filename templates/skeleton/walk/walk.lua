@@ -287,7 +287,6 @@ function walk.launches(v, request, launches, holds)
     gathers = gathers or false,
     folds = folds,
     unrolls_ends = is_short and staging ~= nil and not value.is_costly,
-    rows_apart = request.shape == "short",
     sums_by_lane = is_short and permutes and value.exact_neutral,
     fronts = two_fronts and (value.pairs_in_halves or not in_order) and 2 or 1,
     runs = two_fronts and not (is_short or request.output.takes_results) and 2 or 1,
