@@ -24,7 +24,7 @@ return function(e, V, P, keeps_loops)
   ---@param n string
   ---@return string
   function code.each_lane(n)
-    local form = keeps_loops and "for (uint l = 0; l < %s; l++)"
+    local form = keeps_loops and "NO_UNROLL for (uint l = 0; l < %s; l++)"
       or "UNROLL for (uint l = 0; l < WIDTH; l++) if (l < %s)"
     return form:format(n)
   end

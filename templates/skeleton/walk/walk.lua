@@ -269,7 +269,8 @@ function walk.launches(v, request, launches, holds)
   local is_direct = gathers or shifts and request.shape == "flat"
   local staging = not is_direct and staging_of(v, request, block) or nil
   local permutes = alone(v) and width > 1 and value.permutes
-  local folds = permutes and (request.shape == "tiny" or request.shape == "narrow")
+  local fits_register = width * value.lane_bytes <= request.device.vector_bytes
+  local folds = permutes and fits_register and (request.shape == "tiny" or request.shape == "narrow")
   local held = holds and request.output.takes_results and held_elements(v, request)
   local in_order = value.ordered or not value.commutes
   local two_fronts = request.target.has_simd and rows > 1 and (width > 2 or not in_order)
