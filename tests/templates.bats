@@ -3,7 +3,7 @@
 
 bats_require_minimum_version 1.5.0
 
-TARGETS='cpu nvidia gpu-sub-groups gpu minimal'
+TARGETS='cpu cpu-avx512 nvidia gpu-sub-groups gpu minimal'
 
 gen() { "$TEST_BUILD/pscan-gen" "$@"; }
 edited_gen() { "$TEST_BUILD/tests/edited/pscan-gen" "$@"; }
@@ -35,6 +35,30 @@ has_nothing_unused() {
 @test "the check for unused code can fail" {
     run ! has_nothing_unused cpu <<<"$(gen inclusive:sum:u32) INLINE int idle(void) { return 0; }"
     [[ $output == *"unused function 'idle'"* ]]
+}
+
+# Whether the kernel's assembly for a processor has an instruction, and moves no lanes one by one.
+uses() {
+    local processor=$1 instruction=$2
+    shift 2
+    gen "$@" | clang -x cl -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header -O1 -S -o - - \
+        -target x86_64-linux -march="$processor" -Wno-psabi >"$BATS_TEST_TMPDIR/kernel.s"
+    grep -qE "^\s$instruction\s" "$BATS_TEST_TMPDIR/kernel.s" &&
+        ! grep -q 'call.*shuffle' "$BATS_TEST_TMPDIR/kernel.s"
+}
+
+@test "lanes move by the processor's own instructions, on AVX2 and on AVX-512" {
+    uses haswell vpshufb select:u8
+    uses haswell vpshufb select:i16
+    uses haswell 'vperm(d|ps)' select:i64
+    uses haswell 'vperm(d|ps)' --shape tiny inclusive:sum:f32:axis
+    uses skylake-avx512 vpermw --target cpu-avx512 select:i16
+    uses skylake-avx512 vpcompressd --target cpu-avx512 select:u32
+    uses skylake-avx512 vpcompressq --target cpu-avx512 select:i64
+    uses skylake-avx512 'vperm(d|ps)' --target cpu-avx512 --shape tiny inclusive:sum:f64:axis
+    uses icelake-server vpcompressb --target cpu-avx512 select:u8
+    uses icelake-server vpcompressw --target cpu-avx512 select:i16
+    run ! uses nehalem movups select:u32
 }
 
 @test "reworded comments leave winners tuned, and an algorithm is added as a template alone" {

@@ -102,23 +102,48 @@ static void hooks_see_each_index_and_no_other(void **state)
                                  "uint pscan_store(uint y, ulong i, pscan_env e)\n"
                                  "{ atomic_add(e.seen + min(i, e.count), y + 1); return 0; }\n";
     static uint32_t seen[70002];
-    const uint64_t count = within_limit(COUNT_OF(seen) - 1);
-    for (size_t n = 0; n < 2; n++) {
+    static const struct {
+        uint64_t length, inner; /* 0 for a flat array */
+    } shapes[] = {{0, 0}, {0, 0}, {3, 1}, {21, 1}, {2, 3}, {7, 3}, {301, 3}, {5, 19}};
+    for (size_t n = 0; n < COUNT_OF(shapes); n++) {
+        uint64_t size = shapes[n].length * shapes[n].inner, count = within_limit(COUNT_OF(seen) - 1);
+        pscan_args args = {.count = count, .extra_count = 2};
+        if (size) {
+            args.outer = count / size, args.count = shapes[n].length, args.inner = shapes[n].inner;
+            count = args.outer * size;
+        }
         pscan_plan *plan = NULL;
-        assert_ok(create("inclusive:min:u32:reverse:load:store", source,
-                         "global uint *seen; ulong count", wish_number(n), &plan));
+        assert_ok(create(size ? "inclusive:min:u32:axis:reverse:load:store" : "inclusive:min:u32:reverse:load:store", source,
+                         "global uint *seen; ulong count", size ? "" : wish_number(n), &plan));
         memset(seen, 0, sizeof seen);
         cl_mem buffer = buffer_with(seen, sizeof seen);
         const pscan_extra extra[] = {{sizeof(cl_mem), &buffer}, {sizeof count, &count}};
         plan->poll_limit = 1;
-        enqueue_on(plan, (pscan_args){.count = count, .extra = extra, .extra_count = 2}, NULL,
-                   NULL);
+        args.extra = extra;
+        enqueue_on(plan, args, NULL, NULL);
         read_buffer(buffer, seen, sizeof seen);
         for (size_t i = 0; i <= count; i++)
             assert_int_equal(seen[i], i < count ? i + 1 : 0);
         release_buffer(&buffer);
         pscan_plan_destroy(plan);
     }
+}
+
+static void a_selections_store_hook_gets_the_index_of_the_output(void **state)
+{
+    static const char source[] =
+        "bool pscan_keep(uint x, ulong i, pscan_env e) { return i % 3 == 0; }\n"
+        "uint pscan_store(uint y, ulong i, pscan_env e) { return y + i; }";
+    static uint32_t input[150001], got[COUNT_OF(input)];
+    const size_t count = within_limit(COUNT_OF(input));
+    pscan_plan *plan = NULL;
+    for (size_t i = 0; i < count; i++)
+        input[i] = (uint32_t)i;
+    assert_ok(create("select:u32:store:keep", source, NULL, NULL, &plan));
+    enqueue_on(plan, (pscan_args){.count = count}, input, got);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(got[i], 3 * i < count ? 4 * i : 0);
+    pscan_plan_destroy(plan);
 }
 
 static void the_largest_values_can_be_selected(void **state)
@@ -271,6 +296,7 @@ int main(void)
         cmocka_unit_test(custom_code_keeps_the_fixed_order),
         cmocka_unit_test(operands_come_in_visiting_order),
         cmocka_unit_test(hooks_see_each_index_and_no_other),
+        cmocka_unit_test(a_selections_store_hook_gets_the_index_of_the_output),
         cmocka_unit_test(the_largest_values_can_be_selected),
         cmocka_unit_test(host_memory_must_suit_the_types_own_alignment),
         cmocka_unit_test(padded_and_odd_structs_pass_through_local_memory),
