@@ -230,7 +230,9 @@ static pscan_status read_extensions(cl_device_id device, device_info *info)
 static unsigned widest_vector_allowed(void)
 {
     const char *bytes = getenv("PSCAN_VECTOR_BYTES");
-    return bytes && strcmp(bytes, "16") == 0 ? 16 : bytes && strcmp(bytes, "32") == 0 ? 32 : UINT_MAX;
+    return bytes && strcmp(bytes, "16") == 0   ? 16
+           : bytes && strcmp(bytes, "32") == 0 ? 32
+                                               : UINT_MAX;
 }
 
 pscan_status device_describe(cl_device_id device, device_info *info)

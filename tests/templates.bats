@@ -65,7 +65,7 @@ uses() {
     edited_gen inclusive:sum:u32 algorithm=chained | grep -q '// Reworded: '
     edited_gen --list inclusive:sum:u32 | grep -q '^algorithm=the_other_single_pass,'
     "$TEST_BUILD/pscan-tune" --device "$TEST_DEVICE" --db "$BATS_TEST_TMPDIR/tuning.db" \
-        --problem inclusive:sum:u32 --largest 4096 --budget 2
+        --problem inclusive:sum:u32 --largest 4096 --budget 10
     run -0 "$TEST_BUILD/tests/edited/check" "$BATS_TEST_TMPDIR/tuning.db"
     [ "$(grep -c '^ok ' <<<"$output")" = 2 ]
 }

@@ -106,15 +106,18 @@ static void hooks_see_each_index_and_no_other(void **state)
         uint64_t length, inner; /* 0 for a flat array */
     } shapes[] = {{0, 0}, {0, 0}, {3, 1}, {21, 1}, {2, 3}, {7, 3}, {301, 3}, {5, 19}};
     for (size_t n = 0; n < COUNT_OF(shapes); n++) {
-        uint64_t size = shapes[n].length * shapes[n].inner, count = within_limit(COUNT_OF(seen) - 1);
+        uint64_t size = shapes[n].length * shapes[n].inner,
+                 count = within_limit(COUNT_OF(seen) - 1);
         pscan_args args = {.count = count, .extra_count = 2};
         if (size) {
             args.outer = count / size, args.count = shapes[n].length, args.inner = shapes[n].inner;
             count = args.outer * size;
         }
         pscan_plan *plan = NULL;
-        assert_ok(create(size ? "inclusive:min:u32:axis:reverse:load:store" : "inclusive:min:u32:reverse:load:store", source,
-                         "global uint *seen; ulong count", size ? "" : wish_number(n), &plan));
+        assert_ok(create(size ? "inclusive:min:u32:axis:reverse:load:store"
+                              : "inclusive:min:u32:reverse:load:store",
+                         source, "global uint *seen; ulong count", size ? "" : wish_number(n),
+                         &plan));
         memset(seen, 0, sizeof seen);
         cl_mem buffer = buffer_with(seen, sizeof seen);
         const pscan_extra extra[] = {{sizeof(cl_mem), &buffer}, {sizeof count, &count}};

@@ -29,7 +29,8 @@ static void check_matrices(pscan_plan *plan, uint64_t count, uint64_t inner, uin
 
 static void rows_of_every_short_length(void **state)
 {
-    static const char *const problems[] = {"exclusive:sum:u8:axis", "inclusive:sum:f64:axis:reverse",
+    static const char *const problems[] = {"exclusive:sum:u8:axis",
+                                           "inclusive:sum:f64:axis:reverse",
                                            "reduce:sum:f32:axis:reverse", "reduce:min:i16:axis"};
     uint64_t random = setting("TEST_SEED", 0);
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
@@ -52,7 +53,8 @@ static void narrow_matrices_of_every_width_and_height(void **state)
         for (uint64_t inner = 2; inner <= 18; inner++) {
             for (uint64_t count = 1; count <= MAX(150 / inner, 18); count++)
                 check_matrices(plan, count, inner, &random);
-            dimensions tall = {1, within_limit(150000) / inner + random_below(&random, 64), inner, 0};
+            dimensions tall = {1, within_limit(150000) / inner + random_below(&random, 64), inner,
+                               0};
             check_impatient_call(plan, random_options(tall, &random), inner % 2);
         }
         pscan_plan_destroy(plan);

@@ -1,4 +1,4 @@
-# make test [DEVICE=N], test-drivers and test-sanitizers; see docs/reliability.md.
+# make test [DEVICE=N], test-variants, test-drivers and test-sanitizers; see docs/reliability.md.
 
 DEVICE ?= 0
 TESTS := $(BUILD)/tests
@@ -53,12 +53,18 @@ $(TESTS)/edited/pscan-gen: $(BUILD)/gen/main.o $(TESTS)/edited/embedded.o $(INSI
 $(TESTS)/edited/check: $(TESTS)/edited/check.o $(TESTS)/edited/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
-.PHONY: test test-drivers test-sanitizers sanitized-tests
+.PHONY: test test-variants test-drivers test-sanitizers sanitized-tests
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
 test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TESTS)/edited/check
-	$(RUN_TESTS) $(TESTS)/test_variants 'bats --tap tests/tuner.bats tests/installed.bats' \
-		$(filter-out %/test_variants,$(C_TESTS)) \
-		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats'
+	$(RUN_TESTS) 'bats --tap tests/tuner.bats tests/installed.bats' \
+		'TEST_VARIANTS=2 $(TESTS)/test_variants' 'TEST_STRIDE=7 $(TESTS)/test_generator' \
+		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
+		$(filter-out %/test_variants %/test_generator,$(C_TESTS))
+
+# The two tests of which `make test` runs a sample, in full.
+test-variants: $(TESTS)/test_variants $(TESTS)/test_generator
+	$(RUN_TESTS) $(foreach name,$(sort $(basename $(basename $(notdir $(ALGORITHMS))))) defaults,'$< $(name)') \
+		$(TESTS)/test_generator
 
 # DRIVERS holds a conda prefix for each driver; .ci/run makes them.
 DRIVERS ?= $(BUILD)/drivers

@@ -59,7 +59,8 @@ static void move_share(const host_method *m, size_t thread)
 {
     size_t share = roundup(howmany(m->cache_lines, m->threads), MOST_FRONTS);
     size_t first = MIN(thread * share, m->cache_lines), count = MIN(share, m->cache_lines - first);
-    const vector *from = (const vector *)(m->in_place ? m->to : m->from) + first * VECTORS_PER_CACHE_LINE;
+    const vector *from =
+        (const vector *)(m->in_place ? m->to : m->from) + first * VECTORS_PER_CACHE_LINE;
     vector *to = (vector *)m->to + (m->reads_only ? 0 : first * VECTORS_PER_CACHE_LINE);
     if (m->fronts == 0)
         memcpy(to, from, count * CACHE_LINE_BYTES);

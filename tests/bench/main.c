@@ -171,12 +171,17 @@ static pscan_status run(const options *o, bench *b, result *results)
 
 static bool parse_options(int argc, char **argv, options *o)
 {
-    static const struct option known[] = {
-        {"quick", no_argument, NULL, 'q'},         {"no-peers", no_argument, NULL, 'n'},
-        {"problems", no_argument, NULL, 'p'},      {"only", required_argument, NULL, 'o'},
-        {"device", required_argument, NULL, 'd'},  {"db", required_argument, NULL, 'b'},
-        {"seed", required_argument, NULL, 's'},    {"csv", required_argument, NULL, 'c'},
-        {"against", required_argument, NULL, 'a'}, {"reference", no_argument, NULL, 'r'}, {0}};
+    static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
+                                          {"no-peers", no_argument, NULL, 'n'},
+                                          {"problems", no_argument, NULL, 'p'},
+                                          {"only", required_argument, NULL, 'o'},
+                                          {"device", required_argument, NULL, 'd'},
+                                          {"db", required_argument, NULL, 'b'},
+                                          {"seed", required_argument, NULL, 's'},
+                                          {"csv", required_argument, NULL, 'c'},
+                                          {"against", required_argument, NULL, 'a'},
+                                          {"reference", no_argument, NULL, 'r'},
+                                          {0}};
     for (int key; (key = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (key == '?')
             return false;
@@ -210,7 +215,10 @@ int main(int argc, char **argv)
 
     keep_freed_pages();
     static bench b;
-    b = (bench){.seed = o.seed, .seconds = o.quick ? 0.3 : 0.6, .with_peers = !o.no_peers, .always_by_reference = o.by_reference};
+    b = (bench){.seed = o.seed,
+                .seconds = o.quick ? 0.3 : 0.6,
+                .with_peers = !o.no_peers,
+                .always_by_reference = o.by_reference};
     result *results = calloc(bench_case_count, sizeof *results);
     pscan_status status = results ? run(&o, &b, results) : fail_no_memory();
     if (status)

@@ -79,7 +79,7 @@ template <class Visitor> void with_types(const pscan_problem &p, Visitor visit)
 
 // Layouts and reverse scans are benchmarked only as sums that do not widen.
 template <class In, class Out, class Op>
-constexpr bool is_plain_sum = Op::code == PSCAN_SUM && std::is_same_v<In, Out>;
+constexpr bool is_plain_sum = Op::code == PSCAN_SUM &&std::is_same_v<In, Out>;
 
 inline bool is_forward_and_flat(const pscan_problem &p)
 {

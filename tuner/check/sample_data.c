@@ -74,7 +74,8 @@ static void sample_bytes(unsigned char *array, size_t bytes, uint64_t *random)
     }
 }
 
-/* Long arrays repeat themselves, which is much quicker. No kernel has a part of this prime length. */
+/* Long arrays repeat themselves, which is much quicker. No kernel has a part of this prime length.
+ */
 enum { REPEAT_PERIOD = 3000017 };
 
 /* Under the other operators, results would stop changing or leave the range. */

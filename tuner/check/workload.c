@@ -86,7 +86,8 @@ static pscan_status allocate_array(workload *w, array_role role, uint64_t *rando
 static uint64_t make_segments(const workload *w, void *array)
 {
     const workload_options *o = &w->options;
-    segment_pattern pattern = {o->lengths, o->segment_grid, o->offsets ? o->seed % 150 : 0, o->kept_percent};
+    segment_pattern pattern = {o->lengths, o->segment_grid, o->offsets ? o->seed % 150 : 0,
+                               o->kept_percent};
     return sample_segments(w->problem, pattern, array, o->size.count, o->seed);
 }
 
@@ -271,7 +272,8 @@ pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong)
 
 uint64_t workload_traffic(const workload *w)
 {
-    static const array_role bulk[] = {ARRAY_INPUT, ARRAY_OUTPUT, ARRAY_SEGMENTS, ARRAY_GATES, ARRAY_DEVICE_INIT, ARRAY_TOTAL};
+    static const array_role bulk[] = {ARRAY_INPUT, ARRAY_OUTPUT,      ARRAY_SEGMENTS,
+                                      ARRAY_GATES, ARRAY_DEVICE_INIT, ARRAY_TOTAL};
     uint64_t bytes = 0;
     for (size_t i = 0; i < COUNT_OF(bulk); i++) {
         array_role role = bulk[i];

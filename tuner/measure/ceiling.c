@@ -131,8 +131,8 @@ static runner runner_of(ceiling_method *method)
 bool is_same_work(const ceiling_task *a, const ceiling_task *b)
 {
     const uint64_t past_caches = PAST_CACHES_BYTES / CACHE_LINE_BYTES;
-    return MIN(a->cache_lines, past_caches) == MIN(b->cache_lines, past_caches) && a->reads_only == b->reads_only &&
-           a->in_place == b->in_place;
+    return MIN(a->cache_lines, past_caches) == MIN(b->cache_lines, past_caches) &&
+           a->reads_only == b->reads_only && a->in_place == b->in_place;
 }
 
 static pscan_status find_best(ceiling *c)
