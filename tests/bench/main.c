@@ -145,7 +145,7 @@ static pscan_status run(const options *o, bench *b, result *results)
 {
     TRY(pscan_open_device(o->device, o->db, &b->tuned));
     b->untuned = b->tuned;
-    if (!o->db || strcmp(o->db, o->against) != 0)
+    if (b->tuned->winners.count || *o->against)
         TRY(pscan_open(b->tuned->context, b->tuned->device, o->against, &b->untuned));
     TRY(opencl_queue(b->tuned->context, b->tuned->device, &b->queue));
     TRY(ceiling_open(&b->ceiling, b->tuned, b->queue));

@@ -8,7 +8,7 @@
 enum { MAX_PEERS = 12 };
 
 typedef struct {
-    pscan_context *tuned, *untuned; /* the same where neither has a database */
+    pscan_context *tuned, *untuned; /* the same where neither has winners */
     cl_command_queue queue;
     ceiling ceiling;
     host_ceiling host_ceiling;
