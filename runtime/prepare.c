@@ -49,6 +49,21 @@ static pscan_status prepare_choices(preparation *p, dimensions largest)
     return PSCAN_OK;
 }
 
+/* Columns of one element run as rows, so the kernels for columns are left only the empty calls. */
+static pscan_status prepare_shapes(preparation *p, const pscan_args *largest)
+{
+    const pscan_problem *problem = &p->plan->problem;
+    pscan_args one_row = *largest;
+    one_row.count = MIN(largest->count, 1);
+    pscan_args collapsed = plan_collapse(p->plan, &one_row);
+    dimensions size = dimensions_of(problem, largest);
+    if (collapsed.inner != largest->inner) {
+        TRY(prepare_choices(p, dimensions_of(problem, &collapsed)));
+        size.count = size.count > 1 ? size.count : 0;
+    }
+    return prepare_choices(p, size);
+}
+
 /* Drivers allocate at first use, and systems give pages at the first write. */
 static pscan_status commit_memory(const scratch *block, cl_command_queue queue, event_log *log)
 {
@@ -95,12 +110,7 @@ pscan_status pscan_prepare(pscan_plan *plan, cl_command_queue queue, const pscan
                                       type_bytes(problem, problem->accumulator);
 
     TRY(opencl_queue(plan->ps->context, plan->ps->device, &p.own_queue));
-    pscan_status status = prepare_choices(&p, size);
-    pscan_args one_row = *largest;
-    one_row.count = MIN(one_row.count, 1);
-    pscan_args collapsed = plan_collapse(plan, &one_row);
-    if (!status && collapsed.inner != one_row.inner)
-        status = prepare_choices(&p, dimensions_of(problem, &collapsed));
+    pscan_status status = prepare_shapes(&p, largest);
     if (!status)
         status = reserve_scratch(&p);
     scratch_free(&p.own_pool);

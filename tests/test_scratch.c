@@ -220,36 +220,36 @@ static void after_prepare_nothing_is_built_or_allocated(void **state)
 
 static void shapes_that_vary_share_their_kernels(void **state)
 {
-    pscan_plan *plan = plan_named("reduce:sum:u32:axis", NULL);
+    pscan_plan *own = plan_named("reduce:sum:u32:axis", NULL);
     pscan_args args = {.outer = 2,
                        .input = {buffer_with(NULL, 1 << 20), 0},
                        .output = {buffer_with(NULL, 1024), 0}};
     long builds = faults.builds;
     for (args.inner = 1; args.inner <= 2 * (size_t)NARROW_INNER; args.inner++)
         for (args.count = 1; args.count <= 2 * (size_t)TINY_COUNT; args.count++)
-            assert_ok(pscan_enqueue(plan, queue, &args, 0, NULL, NULL));
+            assert_ok(pscan_enqueue(own, queue, &args, 0, NULL, NULL));
     clFinish(queue);
     assert_in_range(faults.builds - builds, 1, 4); /* tiny, short, narrow and wide */
     release_buffer(&args.input.buffer);
     release_buffer(&args.output.buffer);
-    pscan_plan_destroy(plan);
+    pscan_plan_destroy(own);
 }
 
 static void preparing_columns_covers_a_single_row_of_them(void **state)
 {
     enum { COLUMNS = 1 << 23 };
-    pscan_plan *plan = plan_named("reduce:max:u32:axis", NULL);
+    pscan_plan *own = plan_named("reduce:max:u32:axis", NULL);
     pscan_args args = {.outer = 1, .count = 1, .inner = COLUMNS};
     args.input.buffer = buffer_with(NULL, COLUMNS * sizeof(uint32_t));
     args.output.buffer = buffer_with(NULL, COLUMNS * sizeof(uint32_t));
-    assert_ok(pscan_prepare(plan, queue, &args));
+    assert_ok(pscan_prepare(own, queue, &args));
     long builds = faults.builds;
-    assert_ok(pscan_enqueue(plan, queue, &args, 0, NULL, NULL));
+    assert_ok(pscan_enqueue(own, queue, &args, 0, NULL, NULL));
     clFinish(queue);
     assert_int_equal(faults.builds, builds);
     release_buffer(&args.input.buffer);
     release_buffer(&args.output.buffer);
-    pscan_plan_destroy(plan);
+    pscan_plan_destroy(own);
 }
 
 static void leave_memory(rlim_t bytes)

@@ -50,7 +50,7 @@ static void narrow_matrices_of_every_width_and_height(void **state)
     uint64_t random = setting("TEST_SEED", 0);
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
         pscan_plan *plan = plan_as_for_large_arrays(problems[i], SHAPE_NARROW);
-        for (uint64_t inner = 2; inner <= 18; inner++) {
+        for (uint64_t inner = 2; inner <= NARROW_INNER; inner++) {
             for (uint64_t count = 1; count <= MAX(150 / inner, 18); count++)
                 check_matrices(plan, count, inner, &random);
             dimensions tall = {1, within_limit(150000) / inner + random_below(&random, 64), inner,
@@ -59,6 +59,26 @@ static void narrow_matrices_of_every_width_and_height(void **state)
         }
         pscan_plan_destroy(plan);
     }
+}
+
+/* Where the processor has no such vectors, the driver splits them. */
+static void the_defaults_for_avx512_are_right_on_any_cpu(void **state)
+{
+    if (!ps->info.limits.is_cpu)
+        skip_test("this is no CPU");
+    uint64_t random = setting("TEST_SEED", 0);
+    unsigned own_bytes = ps->info.limits.vector_bytes;
+    ps->info.limits.vector_bytes = 64;
+    pscan_plan *rows = plan_as_for_large_arrays("reduce:sum:f32:axis", SHAPE_TINY);
+    pscan_plan *columns = plan_as_for_large_arrays("exclusive:sum:f32:axis", SHAPE_NARROW);
+    for (uint64_t size = 2; size <= NARROW_INNER; size++) {
+        check_matrices(rows, size, 1, &random);
+        for (uint64_t count = 1; count < 200; count += 1 + count / 2)
+            check_matrices(columns, count, size, &random);
+    }
+    pscan_plan_destroy(rows);
+    pscan_plan_destroy(columns);
+    ps->info.limits.vector_bytes = own_bytes;
 }
 
 static void lines_of_one_element_are_rows(void **state)
@@ -98,6 +118,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_of_every_short_length),
         cmocka_unit_test(narrow_matrices_of_every_width_and_height),
+        cmocka_unit_test(the_defaults_for_avx512_are_right_on_any_cpu),
         cmocka_unit_test(lines_of_one_element_are_rows),
         cmocka_unit_test(selection_keeps_any_share_at_every_element_width),
     };

@@ -115,6 +115,7 @@ local function value_of(e, request)
     ordered = ordered,
     exact = not request.problem.rounds,
     commutes = op.commutes == true and not e.segmented,
+    in_order = ordered or not op.commutes or e.segmented, -- neighbours must be combined first
     exact_neutral = not (ordered and op.inexact_neutral),
     restarts = e.segmented,
     has_origin = e.init_first,

@@ -53,15 +53,21 @@ static goal goal_of(const bench *b, const bench_group *group)
     return b->tuned->info.limits.is_gpu ? group->on_gpu : group->on_cpu;
 }
 
+static void print_share(FILE *file, int width, double time, double other_time)
+{
+    if (other_time > 0)
+        fprintf(file, "%*.2f ", width, time / other_time);
+    else
+        fprintf(file, "%*s ", width, "-");
+}
+
 static void print_row(FILE *file, const bench *b, const result *r)
 {
     double of_copy = r->copy_time / r->time;
-    fprintf(file, "%-56s %7.1f %6.2f%c %7.2f ", r->drawn.label, gbps(r->bytes, r->time), of_copy,
-            of_copy < goal_of(b, r->of->group).worst ? '!' : ' ', r->time / r->untuned_time);
-    if (r->run_time > 0)
-        fprintf(file, "%5.2f ", r->time / r->run_time);
-    else
-        fprintf(file, "%5s ", "-");
+    fprintf(file, "%-56s %7.1f %6.2f%c ", r->drawn.label, gbps(r->bytes, r->time), of_copy,
+            of_copy < goal_of(b, r->of->group).worst ? '!' : ' ');
+    print_share(file, 7, r->time, r->untuned_time);
+    print_share(file, 5, r->time, r->run_time);
     if (r->peer_count)
         fprintf(file, "%6.2fx %-15s ", over_peers(r), r->peer_names[r->fastest_peer]);
     else
@@ -155,6 +161,8 @@ static pscan_status run(const options *o, bench *b, result *results)
     for (const bench_case *c = bench_cases; c < bench_cases + bench_case_count; c++) {
         if (!is_chosen(o, c))
             continue;
+        if (count && c->group != results[count - 1].of->group) /* so that no poor pick lasts */
+            b->host_ceiling = (host_ceiling){0};
         pscan_status status = measure(b, c, &results[count]);
         if (status == PSCAN_ERROR_UNSUPPORTED || status == PSCAN_ERROR_MEMORY)
             fprintf(stderr, "%s is left out: %s\n", c->problem, pscan_error_message());

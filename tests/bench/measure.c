@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 enum { TUNED, UNTUNED, OWN_RUNNERS = 5 };
 
@@ -16,8 +18,9 @@ enum { TUNED, UNTUNED, OWN_RUNNERS = 5 };
  * they would take cores from the next runner. */
 enum { SPIN_MICROSECONDS = 15000 };
 
-/* A peer whose trial call takes this long, and this many times another's, stays out of the race. */
-enum { SLOW_TRIAL_MICROSECONDS = 40000, HOPELESS_FACTOR = 2 };
+/* A peer whose trial call takes this long, and some times another's, stays out of the race. Unless
+ * it is far behind, it gets a second trial first. */
+enum { SLOW_TRIAL_MICROSECONDS = 40000, HOPELESS_FACTOR = 2, FAR_BEHIND_FACTOR = 4 };
 
 typedef struct {
     pscan_problem problem;
@@ -89,6 +92,8 @@ static pscan_status time_call(const peer_task *peer, double *microseconds)
     TRY(peer->call(peer->data));
     TRY(peer->wait(peer->data));
     *microseconds = (seconds_now() - start) * 1e6;
+    if (peer->spins)
+        usleep(SPIN_MICROSECONDS);
     return PSCAN_OK;
 }
 
@@ -170,13 +175,25 @@ static pscan_status add_ceilings(bench *b, setting *s, runner *runners, size_t *
     return PSCAN_OK;
 }
 
-static bool is_hopeless(const setting *s, size_t peer)
+static bool trails_by(const setting *s, size_t peer, double factor)
 {
     double own = s->trial_microseconds[peer];
     for (size_t i = 0; own > SLOW_TRIAL_MICROSECONDS && i < s->peer_count; i++)
-        if (own > HOPELESS_FACTOR * s->trial_microseconds[i])
+        if (own > factor * s->trial_microseconds[i])
             return true;
     return false;
+}
+
+static pscan_status give_second_trials(setting *s)
+{
+    for (size_t i = 0; i < s->peer_count; i++) {
+        double second;
+        if (!trails_by(s, i, HOPELESS_FACTOR) || trails_by(s, i, FAR_BEHIND_FACTOR))
+            continue;
+        TRY(time_call(&s->peers[i], &second));
+        s->trial_microseconds[i] = MIN(s->trial_microseconds[i], second);
+    }
+    return PSCAN_OK;
 }
 
 static runner peer_runner(const peer_task *p)
@@ -198,16 +215,17 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     if (host_call)
         runners[count++] = (runner){.call = run_on_host_arrays, .data = s};
     size_t first_rival = count;
+    TRY(give_second_trials(s));
     TRY(add_ceilings(b, s, runners, &count));
     const runner *peers = runners + count;
     for (size_t i = 0; i < s->peer_count; i++)
-        if (!is_hopeless(s, i))
+        if (!trails_by(s, i, HOPELESS_FACTOR))
             runners[count++] = peer_runner(&s->peers[i]);
     TRY(race(runners, count, (race_rules){7, 41, b->seconds, out->of->single_calls}));
 
     out->bytes = workload_traffic(&s->w);
     out->time = runners[TUNED].microseconds;
-    out->untuned_time = runners[s->call_count - 1].microseconds;
+    out->untuned_time = s->call_count > UNTUNED ? runners[UNTUNED].microseconds : 0;
     out->run_time = host_call ? host_call->microseconds : 0;
     /* A peer that beats the plain passes shows that the memory is faster than they made it seem. */
     const runner *rivals = runners + first_rival;
@@ -215,7 +233,8 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     out->peer_count = s->peer_count;
     for (size_t i = 0; i < s->peer_count; i++) {
         snprintf(out->peer_names[i], sizeof out->peer_names[i], "%s", s->peers[i].name);
-        out->peer_times[i] = is_hopeless(s, i) ? s->trial_microseconds[i] : peers++->microseconds;
+        out->peer_times[i] =
+            trails_by(s, i, HOPELESS_FACTOR) ? s->trial_microseconds[i] : peers++->microseconds;
         if (out->peer_times[i] < out->peer_times[out->fastest_peer])
             out->fastest_peer = i;
     }

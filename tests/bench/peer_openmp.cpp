@@ -1,6 +1,8 @@
 // OpenMP: inscan and reduction for flat arrays, and parallel loops over lines and segments.
 #include "tests/bench/std_algorithms.hpp"
 
+#include <omp.h>
+
 #define PRAGMA(text) _Pragma(#text)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): clauses are not expressions
@@ -72,7 +74,11 @@ template <class Op, class T> static void along_rows(const peer_work &work, const
 // Inclusive sums, recurrences and reductions.
 template <class T> static void down_columns(const peer_work &work, const T *in, T *out)
 {
-    const size_t strip = 4096, inner = work.inner, count = work.count;
+    // Threads share out a single matrix by columns, if each gets a few cache lines of a row.
+    const size_t inner = work.inner, count = work.count, threads = omp_get_max_threads();
+    const size_t share = (inner + 16 * threads - 1) / (16 * threads) * 16;
+    const size_t strip =
+        work.outer == 1 && share * sizeof(T) >= 512 ? std::min<size_t>(share, 4096) : 4096;
     const bool reduces = work.problem->kind == PSCAN_REDUCE;
     auto gates = static_cast<const T *>(work.gates);
 #pragma omp parallel for collapse(2)

@@ -45,6 +45,10 @@ local function mean(list)
   return math.exp(sum / #list)
 end
 
+local function mean_or_blank(list)
+  return #list > 0 and ("%.2f"):format(mean(list)) or ""
+end
+
 local function spread(list)
   if #list == 0 then
     return ""
@@ -61,15 +65,14 @@ local function print_tables(groups)
     for _, share in ipairs(of_copy) do
       met = met + (share >= group.goal and 1 or 0)
     end
-    local run = ratios(group, "pscan_run", "pscan")
     print(
-      ("| %s | %s | %s | %s | %.2f | %s |"):format(
+      ("| %s | %s | %s | %s | %s | %s |"):format(
         group.name,
         spread(of_copy),
         group.goal > 0 and ("%.2f: %d of %d"):format(group.goal, met, #group) or "",
         spread(ratios(group, "pscan")),
-        mean(ratios(group, "pscan untuned", "pscan")),
-        #run > 0 and ("%.2f"):format(mean(run)) or ""
+        mean_or_blank(ratios(group, "pscan untuned", "pscan")),
+        mean_or_blank(ratios(group, "pscan_run", "pscan"))
       )
     )
     table.move(group, 1, #group, #all + 1, all)
@@ -83,7 +86,7 @@ local function print_tables(groups)
   print("| case that pscan loses | over the peer | peer |\n|---|---|---|")
   for _, case in ipairs(all) do
     local ratio = ratios({ case }, "pscan")[1]
-    if ratio and ratio < 1 then
+    if ratio and ratio < 0.95 then
       print(("| `%s` | %.2g | %s |"):format(case.label, ratio, case.peer))
     end
   end

@@ -79,8 +79,7 @@ function walk.launches(v, request, launches, holds)
     and fits_register
     and (request.shape == "tiny" or request.shape == "narrow")
   local held = holds and request.output.takes_results and parameters.held_elements(v, request)
-  local in_order = value.ordered or not value.commutes
-  local two_fronts = request.target.has_simd and rows > 1 and (width > 2 or not in_order)
+  local two_fronts = request.target.has_simd and rows > 1 and (width > 2 or not value.in_order)
 
   launches.settings = { chunk = v.chunk, prefetch = v.prefetch }
   launches.names = launches.names or {}
@@ -98,7 +97,7 @@ function walk.launches(v, request, launches, holds)
     folds = folds,
     unrolls_ends = is_short and staging ~= nil and not value.is_costly,
     sums_by_lane = is_short and permutes and value.exact_neutral,
-    fronts = two_fronts and (value.pairs_in_halves or not in_order) and 2 or 1,
+    fronts = two_fronts and (value.pairs_in_halves or not value.in_order) and 2 or 1,
     runs = two_fronts and not (is_short or request.output.takes_results) and 2 or 1,
     by_halves = value.has_halves and width * value.lane_bytes == 32,
   }
