@@ -122,6 +122,10 @@ local function value_of(e, request)
     is_costly = op.opaque == true and not ordered,
     pairs_in_halves = not e.acc.custom,
     has_halves = request.target.has_simd == true and not (ordered or op.opaque or e.compacts),
+    -- Worth a test only where comparing takes several instructions.
+    seldom_changes = request.problem.op.compares
+      and not e.segmented
+      and (e.acc.float or e.acc.bytes == 8),
     permutes = not (is_custom or op.opaque or e.segmented or e.compacts),
     bytes = bytes,
     words = (bytes + 3) // 4,
