@@ -157,9 +157,7 @@ static void push_problem(lua_State *lua, const pscan_problem *p)
     set_flag(lua, "reverse", p->reverse);
     set_flag(lua, "rounds", problem_rounds(p));
     set_flag(lua, "keeps_order", problem_keeps_order(p));
-    set_flag(lua, "compacts", problem_compacts(p));
     set_flag(lua, "reads_segments", problem_reads_segments(p));
-    set_flag(lua, "gives_totals_only", problem_gives_totals_only(p));
     lua_newtable(lua);
     set_flag(lua, "load", p->hooks & PSCAN_HOOK_LOAD);
     set_flag(lua, "store", p->hooks & PSCAN_HOOK_STORE);

@@ -9,6 +9,7 @@ local limits = {
   narrow_columns = constants.narrow_columns,
   packs_log2 = 4, -- the most that a work-item holds in registers
   warp_log2 = 5,
+  listed_lines = 256, -- the most ragged lines whose bounds are listed at once
   cache_line_bytes = 64,
   page_bytes = 4096,
 }

@@ -214,11 +214,13 @@ static void bad_offsets_stay_inside(void **state)
     static const char *const cases[][2] = {{"exclusive:sum:u32:offsets=i32", ""},
                                            {"exclusive:sum:u32:offsets=i32", "streaming_stores=1"},
                                            {"reduce:sum:u32:offsets=i32:reverse", ""},
-                                           {"reduce:sum:u32:offsets=i32", "skeleton=tile"}};
+                                           {"reduce:sum:u32:offsets=i32", "skeleton=tile"},
+{"inclusive:sum:f32:offsets=i32", "chunk=4096"},
+{"inclusive:sum:f32:offsets=i32:reverse", "algorithm=single_pass"}};
     uint64_t random = 5;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         pscan_plan *plan = plan_if_possible(cases[i][0], cases[i][1], SHAPE_FLAT);
-        for (uint64_t round = 0; plan && round < 6 && !setting("TEST_RACE_DETECTOR", 0); round++) {
+        for (uint64_t round = 0; plan && round < 24 && !setting("TEST_RACE_DETECTOR", 0); round++) {
             workload w;
             uint64_t count = within_limit(50000);
             assert_ok(
@@ -230,7 +232,7 @@ static void bad_offsets_stay_inside(void **state)
                                                    .init = round % 2 ? INIT_DEVICE : INIT_NONE}));
             int32_t *offsets = workload_initial(&w, ARRAY_SEGMENTS);
             for (size_t s = 0; s <= w.args.segment_count; s++)
-                if (random_below(&random, 1 + round * round) == 0)
+                if (random_below(&random, 1 + round % 12 * round * round) == 0)
                     offsets[s] = (int32_t)random_below(&random, 3 * count) - (int32_t)count;
             assert_ok(OPENCL(clEnqueueWriteBuffer, queue, w.args.segments.buffer, CL_TRUE, 0,
                              w.arrays[ARRAY_SEGMENTS].bytes, w.arrays[ARRAY_SEGMENTS].initial, 0,

@@ -40,9 +40,7 @@ local constants = {}
 ---@field reverse boolean
 ---@field rounds boolean
 ---@field keeps_order boolean
----@field compacts boolean
 ---@field reads_segments boolean
----@field gives_totals_only boolean
 ---@field source? string
 ---@field parameters? string
 

@@ -28,7 +28,7 @@ return {
   launches = function(v, request)
     local sizes, cores = walk.sizes(v, request), F.named("cores", request.device.compute_units)
     local cuts_tracks = not limits.longest_row[request.shape]
-    local elements = request.address.many_lines and F.outer * F.count * F.inner or F.count
+    local elements = request.address.many_lines and F.outer * F.count * F.inner or request.address.extent
     local shares = F.divide_up(elements, sizes.chunk * CHUNKS_PER_WORKER)
     local workers = F.max(F.min(shares, cores), 1)
     local words_in_line = limits.cache_line_bytes // 8
@@ -46,7 +46,8 @@ return {
         status_header_words = status.header_words,
       },
       steps = { { kernel = "scan", group_size = 1, groups = workers } },
-      status_bytes = status.bytes(workers, slots, slot_words),
+      -- Even a lone worker leaves a ragged line's totals there, as it turns to the next one early.
+      status_bytes = status.bytes(request.address.ragged and slots or workers, slots, slot_words),
     }, cuts_tracks)
   end,
 }

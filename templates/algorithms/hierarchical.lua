@@ -10,6 +10,7 @@ return {
   needs = {
     ["a flat scan"] = function(request)
       return not request.address.many_lines
+        and not request.address.ragged
         and not request.value.restarts
         and request.output.is_dense
     end,
@@ -22,7 +23,7 @@ return {
   end,
   parameters = { tile.parameters({}) },
   launches = function(v, request)
-    local size, tiles = tile.elements(v), tile.per_line(v)
+    local size, tiles = tile.elements(v), tile.per_line(v, request)
     local function step(kernel, groups, level)
       return { kernel = kernel, group_size = v.block_size, groups = groups, level = level }
     end

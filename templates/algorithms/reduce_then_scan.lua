@@ -1,6 +1,7 @@
 -- Sum the parts, sweep their totals up, scan the parts. No group waits for another.
 
 local F = require("gen.lua.formula")
+local limits = require("templates.limits")
 local sweeps = require("templates.carry.sweeps")
 local tile = require("templates.skeleton.tile.tile")
 local walk = require("templates.skeleton.walk.walk")
@@ -71,16 +72,20 @@ local function walk_launches(v, request)
   local most_spans = request.device.compute_units * (v.block_size == 1 and 64 or 2048)
   local spans = F.min(sizes.tracks * sizes.parts, most_spans)
   local groups = F.divide_up(spans, v.block_size)
+  local parts, nodes = F.min(sizes.parts, F.divide_up(most_spans, sizes.tracks)), spans
+  if request.address.ragged then -- windows do not grow
+    parts, nodes, most_spans = sizes.parts, sizes.parts, limits.elements // v.chunk
+  end
   return walk.launches(v, request, {
     names = { radix = RADIX, most_spans = most_spans },
     steps = steps(v, request, {
       sum = groups,
       scan = groups,
-      parts = F.min(sizes.parts, F.divide_up(most_spans, sizes.tracks)),
+      parts = parts,
       most_parts = most_spans,
       sequences = sizes.tracks * sizes.width,
     }),
-    work_bytes = F.above(sizes.parts, 1) * spans * sizes.width * request.value.bytes,
+    work_bytes = F.above(sizes.parts, 1) * nodes * sizes.width * request.value.bytes,
   })
 end
 
@@ -88,13 +93,13 @@ end
 ---@param request request
 ---@return launches
 local function tile_launches(v, request)
-  local parts = tile.per_line(v)
+  local parts = tile.per_line(v, request)
   local tiles, lines = tile.count(v, request), request.address.many_lines and F.outer or 1
   return tile.launches(v, request, {}, {
     names = { radix = RADIX },
     steps = steps(v, request, {
       sum = tiles,
-      scan = request.output.takes_results and tiles or lines,
+      scan = (request.output.takes_results or request.address.ragged) and tiles or lines,
       parts = parts,
       most_parts = 1 << 32,
       sequences = lines,

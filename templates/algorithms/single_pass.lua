@@ -30,7 +30,7 @@ return {
         {
           name = "carry",
           values = function(_, request)
-            local may_look_back = request.output.takes_results and not request.value.ordered
+            local may_look_back = request.output.takes_results and not (request.value.ordered or request.address.ragged)
             return may_look_back and { "look_back", "tree" } or { "tree" }
           end,
         },
@@ -47,7 +47,7 @@ return {
   launches = function(v, request)
     local words = request.value.words * (v.carry == "look_back" and 2 or 1)
     local slot_bytes = (words * 8 + v.status_padding - 1) // v.status_padding * v.status_padding
-    local tiles, slots = tile.count(v, request), tile.per_line(v)
+    local tiles, slots = tile.count(v, request), tile.per_line(v, request)
     if v.carry == "tree" then
       slots = slots + F.divide_up(slots, limits.warp - 1) -- for its upper levels
     end

@@ -21,7 +21,8 @@ local sweeps = {}
 function sweeps.levels(sweep, request)
   local steps, stride = {}, 1
   while stride * sweep.siblings < (sweep.most_parts or limits.elements) do
-    local items = F.divide_up(sweep.parts, stride * sweep.radix) * sweep.sequences
+    local apart = request.address.ragged and 1 or stride * sweep.radix -- such lines start anywhere
+    local items = F.divide_up(sweep.parts, apart) * sweep.sequences
     local groups = F.min(
       F.divide_up(items, sweep.group_size),
       F.named("cores", request.device.compute_units) * 64

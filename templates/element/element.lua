@@ -13,21 +13,8 @@ local vectors = require("templates.element.types.vectors")
 local element = {}
 
 ---What becomes of the results, by kind. Each is a file in output/.
----@type table<string, fun(e: element): string>
-local OUTPUTS = {
-  inclusive = function()
-    return "scan"
-  end,
-  exclusive = function()
-    return "scan"
-  end,
-  reduce = function(e)
-    return e.compacts and "compact" or e.segmented and "segment_totals" or "totals"
-  end,
-  select = function()
-    return "compact"
-  end,
-}
+---@type table<string, string|false>
+local OUTPUTS = { inclusive = "scan", exclusive = "scan", reduce = false, select = "compact" }
 
 ---Where segments start, by layout. Each is a file in segments/.
 ---@type table<string, string|false>
@@ -59,6 +46,9 @@ end
 local function describe(request)
   local problem = request.problem
   local kind, lists_segments = problem.kind, problem.layout.lists_segments
+  -- Segments are lines of their own, unless a scan in a free order can just restart at each head.
+  local is_ragged = problem.layout.has_segments
+    and (lists_segments or problem.keeps_order or kind.reduces)
   ---@class element
   ---@field op? operator none in a selection
   ---@field fields field[]
@@ -77,9 +67,12 @@ local function describe(request)
     exclusive = kind.is_exclusive,
     reduces = kind.reduces,
     reads_gates = problem.op.reads_gates,
-    segmented = problem.layout.has_segments,
+    selects = kind.selects,
+    is_ragged = is_ragged,
+    has_heads = problem.layout.has_segments and not is_ragged,
     by_offsets = lists_segments,
-    compacts = problem.compacts,
+    lists_states = problem.layout.has_axis or lists_segments, -- an init and a total for each line
+    float_keys = problem.segment_type.is_float,
     reads_markers = problem.reads_segments and not lists_segments, -- a flag or key for each element
     segments_file = pick(SEGMENTS, problem.layout.name),
   }
@@ -88,18 +81,24 @@ local function describe(request)
     refuse.unsupported("this device has no f64 (cl_khr_fp64)")
   end
   forget_signs(e, problem)
-  e.op = not kind.selects and pick(operators, problem.op.name)(e.acc) or nil
+  -- A hook converts for itself, and an inclusive scan always has an operand.
+  local shows_identity = (kind.is_exclusive or kind.reduces) and not e.hooks.store
+  local output = shows_identity and e.output or e.acc
+  e.op = not kind.selects and pick(operators, problem.op.name)(e.acc, output) or nil
   -- A selection's masks only become bits, which a CPU takes straight from the flags' bytes.
   local in_bytes = e.acc.custom or kind.selects and request.target.has_simd
   e.mask = types.integer(in_bytes and 1 or e.acc.bytes, true)
+  if is_ragged and e.reads_markers then
+    e.mask = types.integer(e.segment.bytes, true)
+  end
   e.fields = layout.lane_fields(e)
-  e.output_file = pick(OUTPUTS, kind.name)(e)
+  e.output_file = pick(OUTPUTS, kind.name)
   e.reverses_output = e.reverse and not kind.selects
   -- A narrow float is rounded once, straight from the accumulator.
   local rounds_once = e.output.storage and e.acc.float and not e.hooks.store
   e.before_narrowing = rounds_once and e.acc or e.output
   -- Where no order and no segment is in the way, an init is simply what lies before its line.
-  e.init_first = e.op ~= nil and not (problem.keeps_order or e.segmented or e.op.identity)
+  e.init_first = e.op ~= nil and not (problem.keeps_order or e.has_heads or e.op.identity)
   return e
 end
 
@@ -114,25 +113,26 @@ local function value_of(e, request)
   local value = {
     ordered = ordered,
     exact = not request.problem.rounds,
-    commutes = op.commutes == true and not e.segmented,
-    in_order = ordered or not op.commutes or e.segmented, -- neighbours must be combined first
+    commutes = op.commutes == true and not e.has_heads,
+    in_order = ordered or not op.commutes or e.has_heads, -- neighbours must be combined first
     exact_neutral = not (ordered and op.inexact_neutral),
-    restarts = e.segmented,
+    restarts = e.has_heads,
     has_origin = e.init_first,
     is_costly = op.opaque == true and not ordered,
     pairs_in_halves = not e.acc.custom,
-    has_halves = request.target.has_simd == true and not (ordered or op.opaque or e.compacts),
+    has_halves = request.target.has_simd == true and not (ordered or op.opaque or e.selects),
     -- Worth a test only where comparing takes several instructions.
     seldom_changes = request.problem.op.compares
-      and not e.segmented
+      and #e.fields == 1
+      and not e.reads_markers
       and (e.acc.float or e.acc.bytes == 8),
-    permutes = not (is_custom or op.opaque or e.segmented or e.compacts),
+    permutes = not (is_custom or op.opaque or e.has_heads or e.selects),
     bytes = bytes,
     words = (bytes + 3) // 4,
     lane_bytes = e.acc.bytes,
     vectors = math.max(1, #e.fields),
     vectors_from = is_custom and math.maxinteger or op.vectors_from or 0,
-    widest_pack = is_custom and e.compacts and 1 or request.target.widest_pack,
+    widest_pack = is_custom and e.selects and 1 or request.target.widest_pack,
   }
   ---@param width integer
   ---@return integer
@@ -151,18 +151,17 @@ function element.describe(request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
   local columns = request.shape == "narrow" or request.shape == "wide"
-  local lists_totals = e.reduces and problem.layout.has_axis and request.shape ~= "long"
+  local lists_totals = e.reduces and (e.is_ragged or problem.layout.has_axis and request.shape ~= "long")
   ---@class output_contract
   request.output = {
     bytes = e.output.bytes,
-    takes_results = not problem.gives_totals_only,
+    takes_results = not e.reduces,
     is_dense = e.scans,
     lags = e.exclusive,
-    is_uneven = e.compacts,
-    is_sparse = e.reduces and e.segmented,
+    is_uneven = e.selects,
     only_gathers = e.op == nil,
     lists_totals = lists_totals,
-    can_stage = not e.output.custom and (e.scans or e.compacts or lists_totals),
+    can_stage = not e.output.custom and (e.scans or e.selects or lists_totals),
     -- Shifting leaves stale lanes at a part's end, which a user's operator must not see.
     can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom),
   }
@@ -170,6 +169,8 @@ function element.describe(request)
   request.address = {
     many_lines = problem.layout.has_axis,
     columns = columns,
+    ragged = e.is_ragged,
+    extent = e.by_offsets and F.count + F.segments or F.count, -- what windows cover
   }
 end
 
@@ -187,6 +188,7 @@ end
 ---@field staging? staging outputs gather before they leave
 ---@field streams? boolean whole cache lines of output go past the caches
 ---@field folds? boolean a pack may hold several rows
+---@field window? { length: amount, code: string } with ragged lines: a power of two, from 64 up
 ---@field stands_in? boolean a waiter may read what its owner is overwriting
 
 ---Puts the element layer's own steps and scratch before a skeleton's, and its names among them.
@@ -196,7 +198,7 @@ end
 ---@return launches
 function element.serve(request, access, launches)
   local e, names = request.element, launches.names or {}
-  local first = first_passes(e, request.device)
+  local first = first_passes(request, access)
   launches.names = names
   launches.steps = table.move(launches.steps, 1, #launches.steps, #first.steps + 1, first.steps)
   names.algorithm_has_work = launches.work_bytes ~= nil

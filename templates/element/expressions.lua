@@ -71,15 +71,17 @@ return function(e, V, P, keeps_loops)
   end
 
   ---The outputs from `position` on, as memory holds them. `lanes` has a bit for each real one.
-  ---@param x string accumulators
+  ---@param results string a pack; in a selection, its elements
   ---@param position string
   ---@param lanes string
   ---@return string
-  function code.as_output(x, position, lanes)
+  function code.as_output(results, position, lanes)
+    local x = e.op and code.lowered(results) or results
     if e.hooks.store then
       x = ("store_hook(c, %s, %s, %s)"):format(position, lanes, x)
     else
       x = code.converted(x, e.acc, e.before_narrowing, "saturate_output")
+      x = e.op and e.op.output and e.op.output(x, P.of(results), V) or x
     end
     return e.output.storage and ("narrow_%s(%s)"):format(e.output.name, x) or x
   end

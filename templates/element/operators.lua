@@ -15,6 +15,7 @@ local types = require("templates.element.types.types")
 ---@field lift fun(x: string, gate: string?, V: vectors): fields inits have no gate
 ---@field lower fun(x: fields, V: vectors): string back to accumulators
 ---@field identity? string the accumulator that an empty line gives, where it is not the neutral one
+---@field output? fun(converted: string, x: fields, V: vectors): string where converting is not all
 ---@field commutes? boolean
 ---@field idempotent? boolean
 ---@field inexact_neutral? boolean
@@ -70,12 +71,12 @@ local function times(acc, a, b, V)
   return (V.width == 1 and acc.bytes < 4 and "(uint)%s * %s" or "%s * %s"):format(a, b)
 end
 
----@param kind element_type
----@return string lowest
----@return string highest
-local function integer_range(kind)
+---@param kind element_type an integer
+---@param is_top boolean
+---@return string
+local function end_of_range(kind, is_top)
   local name = ({ uchar = "UCHAR", short = "SHRT", ushort = "USHRT" })[kind.c] or kind.c:upper()
-  return kind.signed and name .. "_MIN" or "0", name .. "_MAX"
+  return is_top and name .. "_MAX" or kind.signed and name .. "_MIN" or "0"
 end
 
 ---Floats are held as integers of the same order, with -0 below +0 and NaN beating everything.
@@ -96,37 +97,63 @@ local function order_floats(op, acc, nan)
   end
 end
 
+---An output of another type has an identity of its own, so values tell whether they hold an operand.
+---@param op operator
+---@param output element_type
+---@param identity string
+local function tell_absence(op, output, identity)
+  local mask = types.integer(op.fields[1].type.bytes, true)
+  local combine, lift = op.combine, op.lift
+  op.fields[2] = { name = "present", type = mask, neutral = "0" }
+  op.combine = function(first, second, V)
+    local both = combine(first, second, V)
+    both.present = first.present .. " | " .. second.present
+    return both
+  end
+  op.lift = function(x, gate, V)
+    local lifted = lift(x, gate, V)
+    lifted.present = V.splat(mask, "-1")
+    return lifted
+  end
+  op.output = function(converted, x, V)
+    local lanes = V.convert(x.present, mask, types.integer(output.storage and 4 or output.bytes, true))
+    return ("(%s)"):format(V.choose(output, lanes, converted, V.splat(output, identity)))
+  end
+end
+
 ---@param acc element_type
+---@param output element_type
 ---@param comparison "<"|">"
 ---@return operator
-local function extreme(acc, comparison)
+local function extreme(acc, output, comparison)
+  local is_min = comparison == "<"
   local held = acc.float and types.integer(acc.bytes, true) or acc
-  local loser, winner = integer_range(held)
-  if comparison == "<" then
-    loser, winner = winner, loser
-  end
   local infinity = acc.bytes == 4 and "0x7f800000" or "0x7ff0000000000000"
-  local neutral = acc.float and (comparison == "<" and infinity or "-" .. infinity .. " - 1")
-    or loser
+  local neutral = acc.float and (is_min and infinity or "-" .. infinity .. " - 1")
+    or end_of_range(held, is_min)
   local op = simple(acc, held, neutral, function(a, b)
     return ("%s %s %s ? %s : %s"):format(b, comparison, a, b, a)
   end)
   op.idempotent = true
-  if acc.float then
-    order_floats(op, acc, winner)
+  if acc.float then -- whose infinities become the ends of any other type
+    order_floats(op, acc, end_of_range(held, not is_min))
+  elseif output.c ~= acc.c then
+    local beyond = is_min and "INFINITY" or "-INFINITY"
+    tell_absence(op, output, output.float and beyond or end_of_range(output, is_min))
   end
   return op
 end
 
----@type table<string, fun(acc: element_type): operator>
+---Each takes the accumulator's type, and that of the outputs in which its identity may show.
+---@type table<string, fun(acc: element_type, output: element_type): operator>
 local operators = {}
 
-function operators.min(acc)
-  return extreme(acc, "<")
+function operators.min(acc, output)
+  return extreme(acc, output, "<")
 end
 
-function operators.max(acc)
-  return extreme(acc, ">")
+function operators.max(acc, output)
+  return extreme(acc, output, ">")
 end
 
 operators["and"] = function(acc)
@@ -161,7 +188,7 @@ end
 
 -- A value stands for y -> gate * y + data.
 function operators.recurrence(acc)
-  local op, held = operators.sum(acc), wrapping(acc)
+  local op, held = operators.sum(acc, acc), wrapping(acc)
   op.fields[2] = { name = "gate", type = held, neutral = "1" }
   op.commutes, op.inexact_neutral = false, acc.float
   op.combine = function(first, second, V)

@@ -14,13 +14,11 @@ static pscan_status undefined(const char *what, unsigned value)
     return fail(PSCAN_ERROR_UNSUPPORTED, "the host reference does not define %s %u", what, value);
 }
 
-/* One line, in visiting order. Values are (head, gate, data); gates and heads may be absent. */
+/* One line, in visiting order. Values are (gate, data); gates may be absent. */
 typedef struct {
     pscan_op op;
     pscan_type type;
-    number identity;
     number *data, *gates;
-    unsigned char *heads;
 } line;
 
 static inline number extreme(const line *l, number a, number b)
@@ -109,17 +107,15 @@ static pscan_status find_identity(pscan_op op, pscan_type type, number *identity
 static inline void combine_onto(const line *l, size_t left, size_t end)
 {
     number first = l->data[left];
-    if (l->op == PSCAN_SUM && l->type == PSCAN_F32 && !l->heads) { /* common, so kept quick */
+    if (l->op == PSCAN_SUM && l->type == PSCAN_F32) { /* common, so kept quick */
         for (size_t i = left + 1; i < end; i++)
             l->data[i].real = (float)(first.real + l->data[i].real);
         return;
     }
-    for (size_t i = left + 1; i < end && !(l->heads && l->heads[i]); i++) {
+    for (size_t i = left + 1; i < end; i++) {
         l->data[i] = follow(l, first, i);
         if (l->gates)
             l->gates[i] = multiply(l, l->gates[left], l->gates[i]);
-        if (l->heads)
-            l->heads[i] = l->heads[left];
     }
 }
 
@@ -133,12 +129,12 @@ static void scan_in_fixed_order(const line *l, size_t first, size_t n)
     combine_onto(l, first + half - 1, first + n);
 }
 
-static void scan_line(const line *l, size_t n)
+static void scan_run(const line *l, size_t first, size_t n)
 {
     bool rounds = type_is_float(l->type) && l->op != PSCAN_MIN && l->op != PSCAN_MAX;
     if (rounds && n > 1)
-        scan_in_fixed_order(l, 0, n);
-    for (size_t i = 1; i < n && !rounds; i++)
+        scan_in_fixed_order(l, first, n);
+    for (size_t i = first + 1; i < first + n && !rounds; i++)
         combine_onto(l, i - 1, i + 1);
 }
 
@@ -147,6 +143,7 @@ typedef struct {
     line values;
     size_t count, origin, stride; /* element i of the line is at origin + i * stride */
     uint64_t outputs;
+    number identity, output_identity; /* of the accumulator's type, and of the output's */
 } evaluation;
 
 static inline size_t position_of(const evaluation *e, size_t i)
@@ -161,33 +158,35 @@ static inline number element(const evaluation *e, array_role role, size_t i)
     return number_convert(x, p->input, p->accumulator);
 }
 
-static inline void write_output(evaluation *e, size_t index, number x)
+static inline void write_output(evaluation *e, size_t index, number x, bool has_operand)
 {
     const pscan_problem *p = e->call->problem;
     if (e->call->arrays[ARRAY_OUTPUT])
         number_write(e->call->arrays[ARRAY_OUTPUT], p->output, index,
-                     number_convert(x, p->accumulator, p->output));
+                     has_operand ? number_convert(x, p->accumulator, p->output) : e->output_identity);
 }
 
-/* Writes the results of elements [begin, end), which start afresh from init number `which`. */
+/* Scans elements [begin, end) on their own, from init number `which`, and writes their results. */
 static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
 {
     const reference_call *call = e->call;
     const pscan_problem *p = call->problem;
     const void *inits = call->init ? call->init : call->arrays[ARRAY_DEVICE_INIT];
     number start =
-        inits ? number_read(inits, p->accumulator, call->init ? 0 : which) : e->values.identity;
+        inits ? number_read(inits, p->accumulator, call->init ? 0 : which) : e->identity;
     number result = start;
+    scan_run(&e->values, p->reverse ? e->count - end : begin, end - begin);
     for (size_t k = 0; k < end - begin; k++) {
         size_t i = p->reverse ? end - 1 - k : begin + k, position = position_of(e, i);
         number previous = result;
         result = inits ? follow(&e->values, start, position) : e->values.data[position];
-        if (problem_scans(p))
-            write_output(e, e->origin + i * e->stride,
-                         p->kind == PSCAN_EXCLUSIVE ? previous : result);
+        if (p->kind == PSCAN_EXCLUSIVE)
+            write_output(e, e->origin + i * e->stride, previous, inits || k);
+        else if (problem_scans(p))
+            write_output(e, e->origin + i * e->stride, result, true);
     }
     if (p->kind == PSCAN_REDUCE && (end > begin || !problem_compacts(p)))
-        write_output(e, e->outputs++, result);
+        write_output(e, e->outputs++, result, inits || end > begin);
     return result;
 }
 
@@ -213,31 +212,22 @@ static bool is_boundary(const evaluation *e, size_t i)
     size_t bytes = type_bytes(p, p->segment_type);
     if (p->layout == PSCAN_BY_FLAGS)
         return markers[i];
+    if (type_is_float(p->segment_type)) {
+        double before = number_read(markers, p->segment_type, i - 1).real;
+        double key = number_read(markers, p->segment_type, i).real;
+        return key != before && !(isnan(key) && isnan(before));
+    }
     return memcmp(markers + (i - 1) * bytes, markers + i * bytes, bytes) != 0;
-}
-
-static void mark_head(evaluation *e, size_t boundary)
-{
-    if (boundary > 0 && boundary < e->count)
-        e->values.heads[e->call->problem->reverse ? e->count - boundary : boundary] = true;
 }
 
 static void run_by_offsets(evaluation *e)
 {
-    size_t segments = e->call->size.segments;
-    for (size_t s = 0; segments && s <= segments; s++)
-        mark_head(e, offset_at(e, s));
-    scan_line(&e->values, e->count);
-    for (size_t s = 0; s < segments; s++)
+    for (size_t s = 0; s < e->call->size.segments; s++)
         write_total(e, s, finish_run(e, offset_at(e, s), offset_at(e, s + 1), s));
 }
 
 static void run_by_markers(evaluation *e)
 {
-    for (size_t i = 1; i < e->count; i++)
-        if (is_boundary(e, i))
-            mark_head(e, i);
-    scan_line(&e->values, e->count);
     size_t begin = 0;
     do {
         size_t end = MIN(begin + 1, e->count);
@@ -261,7 +251,6 @@ static pscan_status run_line(evaluation *e, size_t number_of_line)
     switch (p->layout) {
     case PSCAN_FLAT:
     case PSCAN_AXIS:
-        scan_line(&e->values, e->count);
         write_total(e, number_of_line, finish_run(e, 0, e->count, number_of_line));
         return PSCAN_OK;
     case PSCAN_BY_FLAGS:
@@ -279,18 +268,14 @@ static pscan_status run_lines(evaluation *e)
 {
     const pscan_problem *p = e->call->problem;
     dimensions size = e->call->size;
-    number identity;
-    TRY(find_identity(p->op, p->accumulator, &identity));
-    bool gated = p->op == PSCAN_RECURRENCE, segmented = problem_is_segmented(p);
+    TRY(find_identity(p->op, p->accumulator, &e->identity));
+    e->output_identity = number_convert(e->identity, p->accumulator, p->output);
+    if (op_table[p->op].compares)
+        TRY(find_identity(p->op, p->output, &e->output_identity));
+    bool gated = p->op == PSCAN_RECURRENCE;
     number *numbers = calloc((gated + 1) * e->count + 1, sizeof *numbers);
-    unsigned char *heads = calloc(segmented * e->count + 1, 1);
-    pscan_status status = numbers && heads ? PSCAN_OK : fail_no_memory();
-    e->values = (line){p->op,
-                       p->accumulator,
-                       identity,
-                       numbers,
-                       gated ? numbers + e->count : NULL,
-                       segmented ? heads : NULL};
+    pscan_status status = numbers ? PSCAN_OK : fail_no_memory();
+    e->values = (line){p->op, p->accumulator, numbers, gated ? numbers + e->count : NULL};
     for (size_t n = 0; !status && n < size.outer * size.inner; n++) {
         e->origin = n / size.inner * e->count * size.inner + n % size.inner;
         status = run_line(e, n);
@@ -298,7 +283,6 @@ static pscan_status run_lines(evaluation *e)
     if (problem_scans(p))
         e->outputs = size.outer * e->count * size.inner;
     free(numbers);
-    free(heads);
     return status;
 }
 
@@ -307,7 +291,7 @@ static void run_selection(evaluation *e)
     const unsigned char *flags = e->call->arrays[ARRAY_SEGMENTS];
     for (size_t position = 0; position < e->count; position++)
         if (flags[position_of(e, position)])
-            write_output(e, e->outputs++, element(e, ARRAY_INPUT, position_of(e, position)));
+            write_output(e, e->outputs++, element(e, ARRAY_INPUT, position_of(e, position)), true);
 }
 
 static pscan_status run_kind(evaluation *e)

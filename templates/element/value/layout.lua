@@ -29,7 +29,7 @@ local NOTES = {
 ---@return field[]
 function layout.lane_fields(e)
   local fields = e.op and table.move(e.op.fields, 1, #e.op.fields, 1, {}) or {}
-  if e.segmented then
+  if e.has_heads then
     fields[#fields + 1] = { name = "head", type = e.mask, neutral = "0" }
   end
   return fields
@@ -56,8 +56,8 @@ function layout.bytes(e, width)
     sizes[index] = field.type.bytes * (width or 1)
   end
   sizes[#sizes + 1] = width and not e.op and e.acc.bytes * width or nil
-  sizes[#sizes + 1] = e.compacts and 8 or nil
-  sizes[#sizes + 1] = width and e.compacts and 4 or nil
+  sizes[#sizes + 1] = e.selects and 8 or nil
+  sizes[#sizes + 1] = width and e.selects and 4 or nil
   return struct_bytes(sizes)
 end
 
@@ -76,10 +76,10 @@ function layout.form(e, name, V)
   if name == "pack" and not e.op then
     add("cargo", V.type(e.acc))
   end
-  if e.compacts then
+  if e.selects then
     add("rank", types.integer(8, false).c)
   end
-  if name == "pack" and e.compacts then
+  if name == "pack" and e.selects then
     add("kept", "uint")
   end
 
@@ -115,14 +115,14 @@ function layout.form(e, name, V)
   end
 
   local function from_lanes(kind, field)
-    local is_plain = #e.fields == 1 and not e.compacts
+    local is_plain = #e.fields == 1 and not e.selects
     return V.build(kind, function(lane)
       return ("lanes[%d]%s"):format(lane, is_plain and "" or "." .. field)
     end)
   end
 
   local function outputs(x)
-    return e.compacts and ("%s.rank + popcount(%s.kept)"):format(x, x) or nil
+    return e.selects and ("%s.rank + popcount(%s.kept)"):format(x, x) or nil
   end
 
   return {

@@ -8,6 +8,7 @@ local packs = require("templates.skeleton.packs")
 local tile = {}
 
 local BANKS = 32
+local LEAF = 8 -- elements of a ragged line that a work-item scans in its registers
 local NUMBER_BITS = 32 -- of a tile's number within its line
 
 ---An array in local memory: of values, unless it has a type of its own.
@@ -42,7 +43,7 @@ end
 
 ---Each has a template of its name.
 ---@class tile_scan
----@field memory fun(v: variant): local_array[]
+---@field memory fun(v: variant, request: request): local_array[]
 ---@field exchanges? boolean within warps; else it works in padded local memory
 ---@field keeps_order? boolean and can stop at the end of a short line
 ---@field any_count? boolean of packs; else a power of two
@@ -63,6 +64,18 @@ local SCANS = {
     end,
   },
 }
+SCANS.leaves = {
+  memory = function(v, request)
+    local count = 2 * pack_count(v)
+    return {
+      { name = "cells", count = count + count // BANKS * v.padding },
+      { name = "nodes", count = count // LEAF },
+      { name = "starts", count = pack_count(v) + 2, c = "ushort", bytes = 2 },
+      request.output.takes_results and { name = "lines", count = count, c = "ushort", bytes = 2 } or nil,
+    }
+  end,
+  keeps_order = true,
+}
 local SCAN_NAMES = { "lanes", "sklansky", "kogge_stone", "blelloch" }
 
 ---@param request request
@@ -78,16 +91,17 @@ function tile.elements(v)
 end
 
 ---@param v variant
+---@param request request
 ---@return formula
-function tile.per_line(v)
-  return F.divide_up(F.count, tile.elements(v))
+function tile.per_line(v, request)
+  return F.divide_up(request.address.extent, tile.elements(v))
 end
 
 ---@param v variant
 ---@param request request
 ---@return formula
 function tile.count(v, request)
-  return request.address.many_lines and F.outer * tile.per_line(v) or tile.per_line(v)
+  return request.address.many_lines and F.outer * tile.per_line(v, request) or tile.per_line(v, request)
 end
 
 ---A launch of a TILE_KERNEL.
@@ -105,13 +119,13 @@ function tile.step(v, kernel, groups)
   }
 end
 
----The members of tile_memory, values first.
+---The members of tile_memory.
 ---@param v variant
 ---@param request request
 ---@param options tile_options
 ---@return local_array[]
 local function local_memory(v, request, options)
-  local arrays = SCANS[v.tile_scan].memory(v)
+  local arrays = SCANS[v.tile_scan].memory(v, request)
   local function add(is_needed, array)
     arrays[#arrays + 1] = is_needed and array or nil
   end
@@ -151,6 +165,9 @@ local function default_packs(v, request)
   local small = request.elements * value.bytes <= 4 << 20
   local roomy = v.tile_scan == "lanes" and v.exchange == "ptx" and value.bytes <= 4
   local bytes = small and 32 or roomy and 192 or 128
+  if request.address.ragged then -- it needs room for twice as many, in local memory
+    bytes = 32
+  end
   return request.target.has_simd and 2 or bytes // (v.vector_width * math.max(4, value.bytes))
 end
 
@@ -162,6 +179,9 @@ function tile.parameters(options)
       {
         name = "tile_scan",
         values = function(_, request)
+          if request.address.ragged then
+            return { "leaves" }
+          end
           local names = {}
           for _, name in ipairs(SCAN_NAMES) do
             local fits = SCANS[name].keeps_order
@@ -198,13 +218,15 @@ function tile.parameters(options)
           return request.target.has_simd and 64 or 256
         end,
       },
-      packs.vector_width(default_width),
+      packs.vector_width(default_width, function(request)
+        return request.address.ragged
+      end),
       packs.items_per_thread({ 1, 2, 3, 4, 6, 8, 12, 16 }, default_packs),
     },
     rules = {
       ["the tile fits in local memory"] = function(v, request)
         local value_bytes = request.value.words * 4
-        local bytes = value_bytes -- for the struct's padding
+        local bytes = 2 * value_bytes -- for the struct's padding
         for _, array in ipairs(local_memory(v, request, options)) do
           bytes = bytes + array.count * (array.bytes or value_bytes)
         end
@@ -214,7 +236,10 @@ function tile.parameters(options)
         local bytes = register_bytes(v, request)
         return bytes <= 512 and bytes * v.block_size <= 128 << 10
       end,
-      ["sklansky and blelloch take a power of two for items_per_thread"] = function(v)
+      ["a tile of ragged lines has at least 64 elements"] = function(v, request)
+        return not request.address.ragged or tile.elements(v) >= 64
+      end,
+      ["sklansky, blelloch and leaves take a power of two for items_per_thread"] = function(v)
         return SCANS[v.tile_scan].any_count or v.items_per_thread & (v.items_per_thread - 1) == 0
       end,
     },
@@ -235,11 +260,13 @@ function tile.launches(v, request, options, launches)
     defers = not SCANS[v.tile_scan].keeps_order,
     memory = local_memory(v, request, options),
     banks = BANKS,
+    leaf = LEAF,
   }
   local stands_in = options.waits and not request.target.groups_finish
+  local window = request.address.ragged and { length = tile.elements(v), code = tile.elements(v) .. "UL" } or nil
   return element.serve(
     request,
-    { width = v.vector_width, aligned = true, stands_in = stands_in },
+    { width = v.vector_width, aligned = true, stands_in = stands_in, window = window },
     launches
   )
 end

@@ -103,6 +103,9 @@ local function default_chunk_bytes(request)
   elseif not request.output.takes_results and leaves_cache(request) then
     return STACK_BYTES -- nothing is held, and long runs read fastest
   end
+  if request.address.ragged and leaves_cache(request) then
+    return 2 * SHORT_CHUNK_BYTES -- each window starts with cold offsets
+  end
   -- One core is done with a cheap scan in its cache before a second has been sent the data.
   local is_cheap = value.commutes and not value.ordered and request.output.is_dense
   return is_small and is_cheap and STACK_BYTES or SHORT_CHUNK_BYTES
@@ -147,6 +150,8 @@ end
 local function default_prefetch(_, request)
   if traffic(request) <= 1 << 20 then
     return 0
+  elseif request.address.ragged then
+    return 4096
   elseif not request.output.takes_results then
     return 512 -- reading from several places keeps the processor's own prefetcher ahead
   end

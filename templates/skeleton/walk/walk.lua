@@ -9,6 +9,14 @@ local walk = {}
 
 walk.parameters = parameters.set
 
+---For a variant that has no `chunk`.
+---@param v variant
+---@param request request
+---@return integer
+local function fixed_chunk(v, request)
+  return request.address.ragged and 1 << 16 or v.items_per_thread
+end
+
 ---How the tracks of a call may be cut, as upper bounds.
 ---@class walk_sizes
 ---@field chunk formula
@@ -20,10 +28,11 @@ walk.parameters = parameters.set
 ---@param request request
 ---@return walk_sizes
 function walk.sizes(v, request)
-  local chunk = v.chunk and F.named("chunk", v.chunk) or F.of(v.items_per_thread)
+  local chunk = v.chunk and F.named("chunk", v.chunk) or F.of(fixed_chunk(v, request))
   if not request.address.columns then
     local tracks = request.address.many_lines and F.outer or F.of(1)
-    return { chunk = chunk, tracks = tracks, width = 1, parts = F.divide_up(F.count, chunk) }
+    local parts = F.divide_up(request.address.extent, chunk)
+    return { chunk = chunk, tracks = tracks, width = 1, parts = parts }
   end
   local strip = parameters.strip_width(v, request)
   local width, parts =
@@ -45,9 +54,10 @@ end
 ---@return staging?
 local function staging_of(v, request, block)
   local output, shape = request.output, request.shape
-  local uneven = output.is_uneven or shape == "tiny" or shape == "short" or shape == "narrow"
+  local is_flat = shape == "flat" and not (output.is_uneven or request.address.ragged)
+  local uneven = not (is_flat or shape == "long" or shape == "wide")
   if v.streaming_stores == 1 or (v.streaming_stores and uneven) then
-    local bytes = shape == "flat" and not output.is_uneven and 256 or 512
+    local bytes = is_flat and 256 or request.address.ragged and 1024 or 512
     return {
       flush = math.max(1, bytes // output.bytes),
       block = block,
@@ -66,12 +76,13 @@ end
 function walk.launches(v, request, launches, holds)
   local value, columns, width = request.value, request.address.columns, v.vector_width
   local strip, rows = columns and parameters.strip_width(v, request), v.items_per_thread // width
-  local streams, is_short = v.streaming_stores == 1, limits.longest_row[request.shape] ~= nil
+  local streams, ragged = v.streaming_stores == 1, request.address.ragged
+  local is_short = ragged or limits.longest_row[request.shape] ~= nil -- or may be
   -- A held part can be sent from any element on, so it needs no staging to be aligned.
   local shifts = holds and streams and request.output.can_shift and not columns
   local gathers = holds and request.output.only_gathers
   local block = strip and request.output.takes_results and strip * rows or v.items_per_thread
-  local is_direct = gathers or shifts and request.shape == "flat"
+  local is_direct = gathers or shifts and request.shape == "flat" and not ragged
   local staging = not is_direct and staging_of(v, request, block) or nil
   local permutes = parameters.alone(v) and width > 1 and value.permutes
   local fits_register = width * value.lane_bytes <= request.device.vector_bytes
@@ -85,7 +96,13 @@ function walk.launches(v, request, launches, holds)
   launches.names = launches.names or {}
   launches.names.chunk_is_setting = v.chunk ~= nil
   launches.names.walk = {
-    chunk = v.items_per_thread,
+    chunk = fixed_chunk(v, request),
+    place = function(span, index)
+      return (ragged and "along(c, %s.start, %s)" or "place_of(c, %s.track, %s)"):format(span, index)
+    end,
+    count = function(span)
+      return ragged and span .. ".count" or "c->count"
+    end,
     prefetch = v.prefetch and ("(c)->given.prefetch / %d"):format(request.input.bytes) or "0",
     strip = strip,
     fewest_rows = parameters.fewest_rows(v, request),
@@ -108,6 +125,10 @@ function walk.launches(v, request, launches, holds)
     streams = streams,
     folds = folds,
     stands_in = holds,
+    window = ragged and {
+      length = walk.sizes(v, request).chunk,
+      code = v.chunk and "((c)->given.chunk)" or fixed_chunk(v, request) .. "UL",
+    } or nil,
   }
   return element.serve(request, access, launches)
 end
