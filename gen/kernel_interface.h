@@ -2,6 +2,8 @@
 #ifndef GEN_KERNEL_INTERFACE_H
 #define GEN_KERNEL_INTERFACE_H
 
+#include <stdint.h>
+
 /* The caller's arrays. */
 typedef enum {
     ARRAY_INPUT,
@@ -31,13 +33,24 @@ enum {
     SCALAR_LEVEL,
     SCALAR_EPOCH,
     SCALAR_POLL_LIMIT,
-    SCALAR_INIT_COUNT,  /* 1 with an init; more when device_init lists earlier pieces */
-    SCALAR_TOTAL_INITS, /* how many of them the total includes */
-    SCALAR_SETTING,     /* and on, from the recipe */
+    SCALAR_INIT_COUNT,   /* 1 with an init; more when device_init lists earlier pieces */
+    SCALAR_TOTAL_INITS,  /* how many of them the total includes */
+    SCALAR_SCALED_INITS, /* device_init holds scaled_products */
+    SCALAR_SCALED_TOTAL, /* and so does total */
+    SCALAR_SETTING,      /* and on, from the recipe */
     SCALAR_OFFSET = SCALAR_SETTING + MAX_RUN_TIME_SETTINGS, /* plus an array_role */
     SCALAR_IS_GIVEN = SCALAR_OFFSET + ARRAY_ROLES,          /* likewise */
     SCALAR_KINDS = SCALAR_IS_GIVEN + ARRAY_ROLES
 };
+
+/* How a float product passes between the pieces of one array: mantissa * 2^exponent. */
+typedef struct {
+    union {
+        float f32;
+        double f64;
+    } mantissa;
+    int64_t exponent;
+} scaled_product;
 
 /* As the templates and the error messages spell them. */
 extern const char *const buffer_names[BUFFER_KINDS];

@@ -30,6 +30,8 @@ static const char *const scalar_names[] = {
     [SCALAR_POLL_LIMIT] = "poll_limit",
     [SCALAR_INIT_COUNT] = "init_count",
     [SCALAR_TOTAL_INITS] = "total_inits",
+    [SCALAR_SCALED_INITS] = "scaled_inits",
+    [SCALAR_SCALED_TOTAL] = "scaled_total",
     [SCALAR_SETTING] = "setting",
 };
 
@@ -156,6 +158,7 @@ static void push_problem(lua_State *lua, const pscan_problem *p)
     set_text(lua, "parameters", p->parameters);
     set_flag(lua, "reverse", p->reverse);
     set_flag(lua, "rounds", problem_rounds(p));
+    set_flag(lua, "scales", problem_scales(p));
     set_flag(lua, "keeps_order", problem_keeps_order(p));
     set_flag(lua, "reads_segments", problem_reads_segments(p));
     lua_newtable(lua);

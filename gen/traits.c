@@ -18,13 +18,14 @@ const type_traits type_table[TYPE_COUNT] = {
 
 const op_traits op_table[OP_COUNT] = {
     [PSCAN_SUM] = {"sum", .rounds_floats = true},
-    [PSCAN_PRODUCT] = {"product", .rounds_floats = true},
+    [PSCAN_PRODUCT] = {"product", .rounds_floats = true, .multiplies = true},
     [PSCAN_MIN] = {"min", .compares = true},
     [PSCAN_MAX] = {"max", .compares = true},
     [PSCAN_AND] = {"and", .is_bitwise = true},
     [PSCAN_OR] = {"or", .is_bitwise = true},
     [PSCAN_XOR] = {"xor", .is_bitwise = true},
-    [PSCAN_RECURRENCE] = {"recurrence", .rounds_floats = true, .reads_gates = true},
+    [PSCAN_RECURRENCE] = {"recurrence", .rounds_floats = true, .multiplies = true,
+                          .reads_gates = true},
     [PSCAN_CUSTOM_OP] = {"custom", .is_custom = true},
 };
 
@@ -68,6 +69,11 @@ bool problem_rounds(const pscan_problem *p)
     const op_traits *op = &op_table[p->op];
     bool rounds = op->is_custom || (op->rounds_floats && type_is_float(p->accumulator));
     return rounds && !kind_table[p->kind].selects;
+}
+
+bool problem_scales(const pscan_problem *p)
+{
+    return op_table[p->op].multiplies && type_table[p->accumulator].is_float;
 }
 
 bool problem_keeps_order(const pscan_problem *p)

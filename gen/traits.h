@@ -25,6 +25,7 @@ typedef struct {
     bool is_bitwise;    /* it has no meaning on floats */
     bool compares;      /* its result is one of its operands */
     bool rounds_floats; /* on floats, the order of operations shows */
+    bool multiplies;    /* on floats, a run's product may leave the range */
     bool reads_gates;
     bool is_custom;
 } op_traits;
@@ -109,6 +110,9 @@ bool problem_gives_totals_only(const pscan_problem *problem);
 
 /* Whether the order of operations may show in its results. */
 bool problem_rounds(const pscan_problem *problem);
+
+/* Whether its products keep their exponent apart. */
+bool problem_scales(const pscan_problem *problem);
 
 /* Whether its results are defined by the fixed order. */
 bool problem_keeps_order(const pscan_problem *problem);

@@ -6,8 +6,11 @@
 #include "runtime/opencl.h"
 #include "runtime/pieces.h"
 
+#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { REDUCER, CHAINER };
 
@@ -62,8 +65,14 @@ static pscan_status find_helper(pscan_plan *plan, int which, pscan_plan **out)
 static pscan_status reduce_own_part(exchange *x)
 {
     const host_call *part = &x->call;
-    host_call reduction = {x->helpers[REDUCER], part->input, (char *)x->own.total, part->count,
-                           .first_index = part->first_index};
+    unsigned char output[MAX_VALUE_BYTES];
+    host_call reduction = {x->helpers[REDUCER],
+                           part->input,
+                           (char *)output,
+                           part->count,
+                           .total = x->own.total,
+                           .first_index = part->first_index,
+                           .scaled_total = problem_scales(&part->plan->problem)};
     return part->count ? host_call_run(&reduction) : PSCAN_OK;
 }
 
@@ -85,13 +94,15 @@ static pscan_status contribute(exchange *x)
     problem_name(p, name);
     x->own.problem_hash = hash_text(HASH_START, name) + (x->call.init != NULL);
     x->own.count = count;
-    x->value_bytes = type_bytes(p, p->accumulator);
+    x->value_bytes = carry_bytes(p);
     x->chain = aligned_alloc(MAX_VALUE_BYTES, (x->group->size + 1) * MAX_VALUE_BYTES);
     if (!x->chain)
         return fail_no_memory();
     TRY(find_helper(plan, REDUCER, &x->helpers[REDUCER]));
-    TRY(find_helper(plan, CHAINER, &x->helpers[CHAINER]));
-    TRY(plan_choice_for(x->helpers[CHAINER], (dimensions){1, x->group->size, 1, 0}, &built));
+    if (!problem_scales(p)) {
+        TRY(find_helper(plan, CHAINER, &x->helpers[CHAINER]));
+        TRY(plan_choice_for(x->helpers[CHAINER], (dimensions){1, x->group->size, 1, 0}, &built));
+    }
     TRY(plan_choice_for(plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0}, &built));
     return needs_counts_first(x) ? PSCAN_OK : reduce_own_part(x);
 }
@@ -120,14 +131,48 @@ static pscan_status share(exchange *x, pscan_status status)
     return status ? status : check_others(x);
 }
 
+static double mantissa_of(const scaled_product *x, pscan_type type)
+{
+    return type == PSCAN_F32 ? x->mantissa.f32 : x->mantissa.f64;
+}
+
+static void set_mantissa(scaled_product *x, pscan_type type, double mantissa)
+{
+    if (type == PSCAN_F32)
+        x->mantissa.f32 = (float)mantissa;
+    else
+        x->mantissa.f64 = mantissa;
+}
+
+/* A kernel's inputs have no exponent of their own, so these few are multiplied here. */
+static void chain_products(scaled_product *chain, size_t links, pscan_type type)
+{
+    for (scaled_product *x = chain + 1; x < chain + links; x++) {
+        int first = 0, second = 0;
+        double product =
+            frexp(mantissa_of(x - 1, type), &first) * frexp(mantissa_of(x, type), &second);
+        set_mantissa(x, type, product);
+        x->exponent += x[-1].exponent + first + second;
+    }
+}
+
+/* Turns the start of x into a plain accumulator. */
+static void round_product(scaled_product *x, pscan_type type)
+{
+    int exponent = (int)MAX(MIN(x->exponent, INT_MAX), INT_MIN);
+    set_mantissa(x, type, ldexp(mantissa_of(x, type), exponent));
+}
+
 /* Strictly left to right, so that a rank's init is, bit for bit, the last result before it. */
 static pscan_status finish(exchange *x)
 {
     host_call *call = &x->call;
     const pscan_problem *p = &call->plan->problem;
     size_t bytes = x->value_bytes, links = 0, before = 0;
+    size_t plain_bytes = type_bytes(p, p->accumulator);
+    memset(x->chain, 0, bytes);
     if (call->init)
-        memcpy(x->chain + bytes * links++, call->init, bytes);
+        memcpy(x->chain + bytes * links++, call->init, plain_bytes);
     for (size_t i = 0; i < x->group->size; i++) {
         size_t rank = p->reverse ? x->group->size - 1 - i : i;
         if (rank == x->group->rank)
@@ -136,21 +181,27 @@ static pscan_status finish(exchange *x)
             memcpy(x->chain + bytes * links++, x->all[rank].total, bytes);
     }
     host_call chaining = {x->helpers[CHAINER], (char *)x->chain, (char *)x->chain, .count = links};
-    if (links > 1)
+    if (problem_scales(p))
+        chain_products((scaled_product *)x->chain, links, p->accumulator);
+    else if (links > 1)
         TRY(host_call_run(&chaining));
 
-    const void *everything = links ? x->chain + bytes * (links - 1) : NULL;
+    void *everything = links ? x->chain + bytes * (links - 1) : NULL;
     if (p->kind == PSCAN_REDUCE || !links) {
         call->count = 0;
         call->init = everything;
+        call->scaled_init = links && problem_scales(p);
         return host_call_run(call);
     }
     void *total = call->total;
     call->init = before ? x->chain + bytes * (before - 1) : NULL;
+    call->scaled_init = before && problem_scales(p);
     call->total = NULL;
     TRY(host_call_run(call));
+    if (problem_scales(p))
+        round_product(everything, p->accumulator);
     if (total)
-        memcpy(total, everything, bytes);
+        memcpy(total, everything, plain_bytes);
     return PSCAN_OK;
 }
 

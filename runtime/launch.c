@@ -137,7 +137,9 @@ static void fill_arguments(const pscan_plan *plan, const launch_request *request
                     [SCALAR_FIRST_INDEX] = p->first_index,
                     [SCALAR_POLL_LIMIT] = plan->poll_limit,
                     [SCALAR_INIT_COUNT] = p->init_count ? p->init_count : has_init,
-                    [SCALAR_TOTAL_INITS] = p->init_count ? p->total_inits : has_init},
+                    [SCALAR_TOTAL_INITS] = p->init_count ? p->total_inits : has_init,
+                    [SCALAR_SCALED_INITS] = p->scaled_inits,
+                    [SCALAR_SCALED_TOTAL] = p->scaled_total},
         .placeholder = placeholder_of(plan->ps),
         .extra = args->extra,
     };

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t first_index;
     unsigned init_count;  /* values in device_init: the earlier pieces' totals, then any init */
     unsigned total_inits; /* how many of them go into total */
+    bool scaled_inits, scaled_total; /* these are scaled_products */
 } piece;
 
 typedef struct {

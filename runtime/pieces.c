@@ -3,6 +3,7 @@
 #include "runtime/launch.h"
 #include "runtime/opencl.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* The carries buffer holds the carry list, growing down from INIT_SLOT so that the smallest total
@@ -25,9 +26,31 @@ piece_range piece_at(const host_call *call, size_t number)
                          count};
 }
 
-static size_t value_bytes(const host_call *call)
+size_t carry_bytes(const pscan_problem *p)
 {
-    return type_bytes(&call->plan->problem, call->plan->problem.accumulator);
+    return problem_scales(p) ? sizeof(scaled_product) : type_bytes(p, p->accumulator);
+}
+
+size_t total_bytes(const host_call *call)
+{
+    const pscan_problem *p = &call->plan->problem;
+    return call->scaled_total ? sizeof(scaled_product) : type_bytes(p, p->accumulator);
+}
+
+static pscan_array carry_slot(const host_call *call, unsigned slot)
+{
+    const pscan_problem *p = &call->plan->problem;
+    return (pscan_array){call->queues->carries,
+                         slot * carry_bytes(p) / type_bytes(p, p->accumulator)};
+}
+
+static pscan_status write_init(const host_call *call, event_log *log)
+{
+    const pscan_problem *p = &call->plan->problem;
+    unsigned char init[MAX_VALUE_BYTES] = {0}; /* a plain product has the exponent 0 */
+    memcpy(init, call->init, call->scaled_init ? carry_bytes(p) : type_bytes(p, p->accumulator));
+    return OPENCL(clEnqueueWriteBuffer, call->queues->scans, call->queues->carries, CL_TRUE,
+                  INIT_SLOT * carry_bytes(p), carry_bytes(p), init, 0, NULL, event_log_next(log));
 }
 
 static pscan_status read_results(host_call *call, event_log *log)
@@ -35,9 +58,8 @@ static pscan_status read_results(host_call *call, event_log *log)
     const host_queues *q = call->queues;
     const pscan_problem *p = &call->plan->problem;
     if (call->total)
-        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->carries, CL_FALSE,
-                   TOTAL_SLOT * value_bytes(call), value_bytes(call), call->own_total, 0, NULL,
-                   event_log_next(log)));
+        TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->carries, CL_FALSE, TOTAL_SLOT * carry_bytes(p),
+                   total_bytes(call), call->own_total, 0, NULL, event_log_next(log)));
     if (p->kind == PSCAN_REDUCE && call->output)
         TRY(OPENCL(clEnqueueReadBuffer, q->scans, q->result, CL_FALSE, 0, type_bytes(p, p->output),
                    call->own_reduction, 0, NULL, event_log_next(log)));
@@ -49,7 +71,8 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
 {
     const host_queues *q = call->queues;
     piece_range range = piece_at(call, number);
-    size_t bytes = value_bytes(call);
+    size_t bytes = carry_bytes(&call->plan->problem);
+    bool scales = problem_scales(&call->plan->problem);
     bool is_last = number + 1 == call->piece_count;
     /* In a free order, each piece's total simply becomes the next one's init. */
     bool lists = problem_keeps_order(&call->plan->problem);
@@ -63,19 +86,20 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
     launch_request request = {.queue = q->scans,
                               .in_order = true,
                               .args = &args,
-                              .piece = {.first_index = call->first_index + range.first},
+                              .piece = {.first_index = call->first_index + range.first,
+                                        .scaled_total = is_last ? call->scaled_total : scales},
                               .log = log};
     if (call->total || !is_last)
-        args.total = (pscan_array){q->carries, TOTAL_SLOT};
-    if (call->piece_count == 1) {
+        args.total = carry_slot(call, TOTAL_SLOT);
+    if (call->piece_count == 1 && !call->scaled_init) {
         args.init = call->init;
     } else if (has_init || carries) {
-        args.device_init = (pscan_array){q->carries, INIT_SLOT - carries};
+        args.device_init = carry_slot(call, INIT_SLOT - carries);
+        request.piece.scaled_inits = scales;
         request.piece.init_count = carries + has_init;
         request.piece.total_inits = is_last || !lists ? request.piece.init_count : merged;
         if (number == 0)
-            TRY(OPENCL(clEnqueueWriteBuffer, q->scans, q->carries, CL_TRUE, INIT_SLOT * bytes,
-                       bytes, call->init, 0, NULL, event_log_next(log)));
+            TRY(write_init(call, log));
     }
 
     choice *c;

@@ -13,7 +13,8 @@ typedef struct {
     size_t count;
     const void *init;
     void *total;
-    size_t first_index; /* of input[0], as hooks see it */
+    size_t first_index;             /* of input[0], as hooks see it */
+    bool scaled_init, scaled_total; /* these point to a scaled_product */
 
     host_queues *queues;
     size_t input_bytes, output_bytes; /* of one element; output_bytes is 0 in a reduction */
@@ -27,6 +28,12 @@ typedef struct {
 typedef struct {
     size_t first, count;
 } piece_range;
+
+/* Of a total on its way between pieces or ranks. */
+size_t carry_bytes(const pscan_problem *problem);
+
+/* The bytes that call->total receives. */
+size_t total_bytes(const host_call *call);
 
 /* Cuts the array into pieces of at most this many bytes of input or output. */
 void pieces_cut(host_call *call, uint64_t most_bytes);

@@ -89,7 +89,7 @@ pscan_status host_call_run(host_call *call)
     pthread_mutex_unlock(&plan->ps->host_lock);
     TRY(status);
     if (call->total)
-        memcpy(call->total, call->own_total, type_bytes(p, p->accumulator));
+        memcpy(call->total, call->own_total, total_bytes(call));
     if (!call->output_bytes && call->output)
         memcpy(call->output, call->own_reduction, type_bytes(p, p->output));
     return PSCAN_OK;

@@ -211,12 +211,13 @@ static void check_guards(const workload *w, array_role role)
 
 static void bad_offsets_stay_inside(void **state)
 {
-    static const char *const cases[][2] = {{"exclusive:sum:u32:offsets=i32", ""},
-                                           {"exclusive:sum:u32:offsets=i32", "streaming_stores=1"},
-                                           {"reduce:sum:u32:offsets=i32:reverse", ""},
-                                           {"reduce:sum:u32:offsets=i32", "skeleton=tile"},
-{"inclusive:sum:f32:offsets=i32", "chunk=4096"},
-{"inclusive:sum:f32:offsets=i32:reverse", "algorithm=single_pass"}};
+    static const char *const cases[][2] = {
+        {"exclusive:sum:u32:offsets=i32", ""},
+        {"exclusive:sum:u32:offsets=i32", "streaming_stores=1"},
+        {"reduce:sum:u32:offsets=i32:reverse", ""},
+        {"reduce:sum:u32:offsets=i32", "skeleton=tile"},
+        {"inclusive:sum:f32:offsets=i32", "chunk=4096"},
+        {"inclusive:sum:f32:offsets=i32:reverse", "algorithm=single_pass"}};
     uint64_t random = 5;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         pscan_plan *plan = plan_if_possible(cases[i][0], cases[i][1], SHAPE_FLAT);

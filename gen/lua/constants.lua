@@ -39,6 +39,7 @@ local constants = {}
 ---@field segment_type type_traits
 ---@field reverse boolean
 ---@field rounds boolean
+---@field scales boolean
 ---@field keeps_order boolean
 ---@field reads_segments boolean
 ---@field source? string

@@ -11,6 +11,7 @@ local ROWS = {
   { "_offset$", "in elements" },
   { "^has_", "else the buffer is unread, but must be a real one" },
   { "^init_count$ ^total_inits$", "1 with an init or device_init, else 0" },
+  { "^scaled_", "0, except between the pieces of one array" },
   { "^epoch$ ^poll_limit$", "a new epoch from 1 up for each call; 0 polls for the default" },
   { "^first_index$", "added to the indices that hooks see" },
   { "^level$", "as the launch has it" },

@@ -28,7 +28,8 @@ return {
   launches = function(v, request)
     local sizes, cores = walk.sizes(v, request), F.named("cores", request.device.compute_units)
     local cuts_tracks = not limits.longest_row[request.shape]
-    local elements = request.address.many_lines and F.outer * F.count * F.inner or request.address.extent
+    local elements = request.address.many_lines and F.outer * F.count * F.inner
+      or request.address.extent
     local shares = F.divide_up(elements, sizes.chunk * CHUNKS_PER_WORKER)
     local workers = F.max(F.min(shares, cores), 1)
     local words_in_line = limits.cache_line_bytes // 8

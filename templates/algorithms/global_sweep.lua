@@ -10,7 +10,12 @@ return {
   needs = {
     ["a flat scan or reduction"] = function(request)
       local address = request.address
-      return not (address.many_lines or address.ragged or request.value.restarts or request.output.is_uneven)
+      return not (
+        address.many_lines
+        or address.ragged
+        or request.value.restarts
+        or request.output.is_uneven
+      )
     end,
     ["a free order (an exact operator, or reassociate), or a reduction"] = function(request)
       return not request.value.ordered or not request.output.takes_results

@@ -30,7 +30,8 @@ return {
         {
           name = "carry",
           values = function(_, request)
-            local may_look_back = request.output.takes_results and not (request.value.ordered or request.address.ragged)
+            local may_look_back = request.output.takes_results
+              and not (request.value.ordered or request.address.ragged)
             return may_look_back and { "look_back", "tree" } or { "tree" }
           end,
         },

@@ -48,7 +48,7 @@ local function describe(request)
   local kind, lists_segments = problem.kind, problem.layout.lists_segments
   -- Segments are lines of their own, unless a scan in a free order can just restart at each head.
   local is_ragged = problem.layout.has_segments
-    and (lists_segments or problem.keeps_order or kind.reduces)
+    and (lists_segments or problem.keeps_order or problem.scales or kind.reduces)
   ---@class element
   ---@field op? operator none in a selection
   ---@field fields field[]
@@ -98,7 +98,8 @@ local function describe(request)
   local rounds_once = e.output.storage and e.acc.float and not e.hooks.store
   e.before_narrowing = rounds_once and e.acc or e.output
   -- Where no order and no segment is in the way, an init is simply what lies before its line.
-  e.init_first = e.op ~= nil and not (problem.keeps_order or e.has_heads or e.op.identity)
+  e.init_first = e.op ~= nil
+    and not (problem.keeps_order or problem.scales or e.has_heads or e.op.identity)
   return e
 end
 
@@ -108,19 +109,22 @@ end
 local function value_of(e, request)
   local ordered, op = request.problem.keeps_order, e.op or { commutes = true, fields = {} }
   local is_custom = e.input.custom or e.acc.custom or e.output.custom
-  local bytes = layout.bytes(e)
+  local bytes, scales = layout.bytes(e), request.problem.scales
   ---@class value_contract
   local value = {
     ordered = ordered,
     exact = not request.problem.rounds,
     commutes = op.commutes == true and not e.has_heads,
-    in_order = ordered or not op.commutes or e.has_heads, -- neighbours must be combined first
+    in_order = ordered or scales or not op.commutes or e.has_heads, -- neighbours must be combined first
     exact_neutral = not (ordered and op.inexact_neutral),
     restarts = e.has_heads,
+    scales = scales,
+    fades = op.fades == true,
     has_origin = e.init_first,
     is_costly = op.opaque == true and not ordered,
     pairs_in_halves = not e.acc.custom,
-    has_halves = request.target.has_simd == true and not (ordered or op.opaque or e.selects),
+    has_halves = request.target.has_simd == true
+      and not (ordered or scales or op.opaque or e.selects),
     -- Worth a test only where comparing takes several instructions.
     seldom_changes = request.problem.op.compares
       and #e.fields == 1
@@ -130,7 +134,8 @@ local function value_of(e, request)
     bytes = bytes,
     words = (bytes + 3) // 4,
     lane_bytes = e.acc.bytes,
-    vectors = math.max(1, #e.fields),
+    vectors = math.max(1, #e.fields - (scales and 1 or 0)), -- that are mostly in use
+    carry_bytes = bytes + (scales and 2 * e.acc.bytes or 0),
     vectors_from = is_custom and math.maxinteger or op.vectors_from or 0,
     widest_pack = is_custom and e.selects and 1 or request.target.widest_pack,
   }
@@ -151,7 +156,8 @@ function element.describe(request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
   local columns = request.shape == "narrow" or request.shape == "wide"
-  local lists_totals = e.reduces and (e.is_ragged or problem.layout.has_axis and request.shape ~= "long")
+  local lists_totals = e.reduces
+    and (e.is_ragged or problem.layout.has_axis and request.shape ~= "long")
   ---@class output_contract
   request.output = {
     bytes = e.output.bytes,
@@ -210,12 +216,16 @@ function element.serve(request, access, launches)
   names.V, names.P = V, layout.form(e, "pack", V)
   names.S = layout.form(e, "value", vectors(1, request.target))
   names.access, names.first_pass = access, first
+  names.scales_states = request.problem.scales
+    and not (e.reads_gates or e.is_ragged or request.address.many_lines)
   names.guards_user_code = access.stands_in == true and e.scans and e.has_source
   for name, helper in
     pairs(expressions(e, V, names.P, request.target.has_simd == true and not access.aligned))
   do
     names[name] = helper
   end
+  -- What to call each way of combining: within range, a product needs no care for its exponent.
+  names.ways = request.value.scales and { "", "_plainly" } or { "" }
   names.types, names.vectors, names.F = types, vectors, F
   return launches
 end

@@ -16,6 +16,8 @@ local types = require("templates.element.types.types")
 ---@field lower fun(x: fields, V: vectors): string back to accumulators
 ---@field identity? string the accumulator that an empty line gives, where it is not the neutral one
 ---@field output? fun(converted: string, x: fields, V: vectors): string where converting is not all
+---@field factor? string the field whose exponent is kept apart. `combine` is then right only within range
+---@field fades? boolean under small factors, what lies far back stops mattering
 ---@field commutes? boolean
 ---@field idempotent? boolean
 ---@field inexact_neutral? boolean
@@ -71,6 +73,22 @@ local function times(acc, a, b, V)
   return (V.width == 1 and acc.bytes < 4 and "(uint)%s * %s" or "%s * %s"):format(a, b)
 end
 
+---Lets a product of floats take any exponent: see value/scaled.cl.in.
+---@param op operator
+---@param factor string
+local function keep_exponent_apart(op, factor)
+  local long = types.integer(8, true)
+  local function with_no_scale(parts_of)
+    return function(first, second, V)
+      local parts = parts_of(first, second, V)
+      parts.scale = V.splat(long, "0")
+      return parts
+    end
+  end
+  table.insert(op.fields, { name = "scale", type = long, neutral = "0" })
+  op.factor, op.combine, op.lift = factor, with_no_scale(op.combine), with_no_scale(op.lift)
+end
+
 ---@param kind element_type an integer
 ---@param is_top boolean
 ---@return string
@@ -116,7 +134,8 @@ local function tell_absence(op, output, identity)
     return lifted
   end
   op.output = function(converted, x, V)
-    local lanes = V.convert(x.present, mask, types.integer(output.storage and 4 or output.bytes, true))
+    local lanes =
+      V.convert(x.present, mask, types.integer(output.storage and 4 or output.bytes, true))
     return ("(%s)"):format(V.choose(output, lanes, converted, V.splat(output, identity)))
   end
 end
@@ -183,6 +202,12 @@ function operators.product(acc)
     return times(acc, a, b, V)
   end)
   op.vectors_from = wrapping(acc).c == "ulong" and 64 or nil
+  if acc.float then
+    keep_exponent_apart(op, "data")
+    op.lower = function(x)
+      return ("unscaled(%s, %s)"):format(x.data, x.scale)
+    end
+  end
   return op
 end
 
@@ -202,6 +227,10 @@ function operators.recurrence(acc)
       data = V.reinterpret(x, acc, held),
       gate = gate and V.reinterpret(gate, acc, held) or V.splat(held, "1"),
     }
+  end
+  if acc.float then
+    keep_exponent_apart(op, "gate")
+    op.fades = true
   end
   return op
 end

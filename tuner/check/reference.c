@@ -19,6 +19,7 @@ typedef struct {
     pscan_op op;
     pscan_type type;
     number *data, *gates;
+    int64_t *exponents; /* of a float product's data, or of float gates: each is times 2 to this */
 } line;
 
 static inline number extreme(const line *l, number a, number b)
@@ -50,6 +51,36 @@ static inline number multiply(const line *l, number a, number b)
                       l->type);
 }
 
+/* a * b * 2^exponent, rounded once. */
+static inline number multiply_scaled(const line *l, number a, number b, int64_t exponent)
+{
+    if (!exponent)
+        return multiply(l, a, b);
+    int of_a = 0, of_b = 0;
+    double first = frexp(a.real, &of_a), second = frexp(b.real, &of_b);
+    /* Each factor takes half of it, and so stays a normal number. */
+    int both = (int)MAX(MIN(exponent + of_a + of_b, 2000), -2000);
+    return multiply(l, real_number(ldexp(first, both / 2)),
+                    real_number(ldexp(second, both - both / 2)));
+}
+
+static inline double moderate(double x, int64_t *exponent)
+{
+    int shift = 0;
+    if (isfinite(x) && (fabs(x) < 0x1p-60 || fabs(x) > 0x1p60))
+        x = frexp(x, &shift);
+    *exponent += shift;
+    return x;
+}
+
+/* a * b, rounded as if the type had no least or greatest exponent. *exponent takes what is spare.
+ */
+static inline number multiply_freely(const line *l, number a, number b, int64_t *exponent)
+{
+    double first = moderate(a.real, exponent), second = moderate(b.real, exponent);
+    return multiply(l, real_number(first), real_number(second));
+}
+
 /* The data of combine(first, the value at i). */
 static inline number follow(const line *l, number first, size_t i)
 {
@@ -66,7 +97,8 @@ static inline number follow(const line *l, number first, size_t i)
     case PSCAN_XOR:
         return integer_number(first.integer ^ second.integer);
     case PSCAN_RECURRENCE:
-        return add(l, multiply(l, l->gates[i], first), second);
+        return add(l, multiply_scaled(l, l->gates[i], first, l->exponents ? l->exponents[i] : 0),
+                   second);
     case PSCAN_MIN:
     case PSCAN_MAX:
         return extreme(l, first, second);
@@ -113,10 +145,26 @@ static inline void combine_onto(const line *l, size_t left, size_t end)
         return;
     }
     for (size_t i = left + 1; i < end; i++) {
-        l->data[i] = follow(l, first, i);
-        if (l->gates)
+        if (l->gates || !l->exponents)
+            l->data[i] = follow(l, first, i);
+        number *factors = l->gates ? l->gates : l->data;
+        if (l->exponents) {
+            l->exponents[i] += l->exponents[left];
+            factors[i] = multiply_freely(l, factors[left], factors[i], &l->exponents[i]);
+        } else if (l->gates) {
             l->gates[i] = multiply(l, l->gates[left], l->gates[i]);
+        }
     }
+}
+
+/* The result at i, after any init. */
+static inline number result_at(const line *l, const number *init, size_t i)
+{
+    if (l->gates || !l->exponents)
+        return init ? follow(l, *init, i) : l->data[i];
+    int64_t exponent = l->exponents[i];
+    number product = init ? multiply_freely(l, *init, l->data[i], &exponent) : l->data[i];
+    return multiply_scaled(l, product, real_number(1), exponent);
 }
 
 static void scan_in_fixed_order(const line *l, size_t first, size_t n)
@@ -163,7 +211,8 @@ static inline void write_output(evaluation *e, size_t index, number x, bool has_
     const pscan_problem *p = e->call->problem;
     if (e->call->arrays[ARRAY_OUTPUT])
         number_write(e->call->arrays[ARRAY_OUTPUT], p->output, index,
-                     has_operand ? number_convert(x, p->accumulator, p->output) : e->output_identity);
+                     has_operand ? number_convert(x, p->accumulator, p->output)
+                                 : e->output_identity);
 }
 
 /* Scans elements [begin, end) on their own, from init number `which`, and writes their results. */
@@ -172,14 +221,13 @@ static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
     const reference_call *call = e->call;
     const pscan_problem *p = call->problem;
     const void *inits = call->init ? call->init : call->arrays[ARRAY_DEVICE_INIT];
-    number start =
-        inits ? number_read(inits, p->accumulator, call->init ? 0 : which) : e->identity;
+    number start = inits ? number_read(inits, p->accumulator, call->init ? 0 : which) : e->identity;
     number result = start;
     scan_run(&e->values, p->reverse ? e->count - end : begin, end - begin);
     for (size_t k = 0; k < end - begin; k++) {
         size_t i = p->reverse ? end - 1 - k : begin + k, position = position_of(e, i);
         number previous = result;
-        result = inits ? follow(&e->values, start, position) : e->values.data[position];
+        result = result_at(&e->values, inits ? &start : NULL, position);
         if (p->kind == PSCAN_EXCLUSIVE)
             write_output(e, e->origin + i * e->stride, previous, inits || k);
         else if (problem_scans(p))
@@ -247,6 +295,8 @@ static pscan_status run_line(evaluation *e, size_t number_of_line)
         e->values.data[position_of(e, i)] = element(e, ARRAY_INPUT, i);
         if (e->values.gates)
             e->values.gates[position_of(e, i)] = element(e, ARRAY_GATES, i);
+        if (e->values.exponents)
+            e->values.exponents[i] = 0;
     }
     switch (p->layout) {
     case PSCAN_FLAT:
@@ -274,8 +324,10 @@ static pscan_status run_lines(evaluation *e)
         TRY(find_identity(p->op, p->output, &e->output_identity));
     bool gated = p->op == PSCAN_RECURRENCE;
     number *numbers = calloc((gated + 1) * e->count + 1, sizeof *numbers);
-    pscan_status status = numbers ? PSCAN_OK : fail_no_memory();
-    e->values = (line){p->op, p->accumulator, numbers, gated ? numbers + e->count : NULL};
+    int64_t *exponents = calloc(problem_scales(p) * e->count + 1, sizeof *exponents);
+    pscan_status status = numbers && exponents ? PSCAN_OK : fail_no_memory();
+    e->values = (line){p->op, p->accumulator, numbers, gated ? numbers + e->count : NULL,
+                       problem_scales(p) ? exponents : NULL};
     for (size_t n = 0; !status && n < size.outer * size.inner; n++) {
         e->origin = n / size.inner * e->count * size.inner + n % size.inner;
         status = run_line(e, n);
@@ -283,6 +335,7 @@ static pscan_status run_lines(evaluation *e)
     if (problem_scans(p))
         e->outputs = size.outer * e->count * size.inner;
     free(numbers);
+    free(exponents);
     return status;
 }
 

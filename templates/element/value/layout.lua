@@ -19,6 +19,7 @@ local layout = {}
 
 local NOTES = {
   head = "-1 if a segment starts within it",
+  scale = "a power of two by which the product is larger than it seems",
   rank = "outputs within a value, or before a pack",
   kept = "a bit for each lane that is an output",
   cargo = "the elements, which nothing combines",

@@ -71,7 +71,8 @@ SCANS.leaves = {
       { name = "cells", count = count + count // BANKS * v.padding },
       { name = "nodes", count = count // LEAF },
       { name = "starts", count = pack_count(v) + 2, c = "ushort", bytes = 2 },
-      request.output.takes_results and { name = "lines", count = count, c = "ushort", bytes = 2 } or nil,
+      request.output.takes_results and { name = "lines", count = count, c = "ushort", bytes = 2 }
+        or nil,
     }
   end,
   keeps_order = true,
@@ -101,7 +102,8 @@ end
 ---@param request request
 ---@return formula
 function tile.count(v, request)
-  return request.address.many_lines and F.outer * tile.per_line(v, request) or tile.per_line(v, request)
+  return request.address.many_lines and F.outer * tile.per_line(v, request)
+    or tile.per_line(v, request)
 end
 
 ---A launch of a TILE_KERNEL.
@@ -263,7 +265,9 @@ function tile.launches(v, request, options, launches)
     leaf = LEAF,
   }
   local stands_in = options.waits and not request.target.groups_finish
-  local window = request.address.ragged and { length = tile.elements(v), code = tile.elements(v) .. "UL" } or nil
+  local window = request.address.ragged
+      and { length = tile.elements(v), code = tile.elements(v) .. "UL" }
+    or nil
   return element.serve(
     request,
     { width = v.vector_width, aligned = true, stands_in = stands_in, window = window },

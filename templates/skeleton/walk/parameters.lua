@@ -216,8 +216,9 @@ parameters.set = {
   },
   rules = {
     ["a strip's carries, and its fewest rows, each fit the stack"] = function(v, request)
-      local rows = request.output.takes_results and fewest_rows(v, request) or limits.carries
-      return (v.strip or 1) * request.value.bytes * rows <= STACK_BYTES
+      local rows = request.output.takes_results and fewest_rows(v, request) or 0
+      local bytes = math.max(request.value.bytes * rows, request.value.carry_bytes * limits.carries)
+      return (v.strip or 1) * bytes <= STACK_BYTES
     end,
     ["the rows of a strip that wait to be streamed fit the stack"] = function(v, request)
       local rows = v.streaming_stores == 1

@@ -98,7 +98,16 @@ function walk.launches(v, request, launches, holds)
   launches.names.walk = {
     chunk = fixed_chunk(v, request),
     place = function(span, index)
-      return (ragged and "along(c, %s.start, %s)" or "place_of(c, %s.track, %s)"):format(span, index)
+      return (ragged and "along(c, %s.start, %s)" or "place_of(c, %s.track, %s)"):format(
+        span,
+        index
+      )
+    end,
+    -- The unrolled ends of lines multiply plainly, once the reach `r` of their elements is known.
+    with_reach = value.scales and ", r" or "",
+    if_near = function(place, n, step)
+      return value.scales and (" && is_near(r = reach_at(c, %s, %s, %s))"):format(place, n, step)
+        or ""
     end,
     count = function(span)
       return ragged and span .. ".count" or "c->count"
