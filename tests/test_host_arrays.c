@@ -19,7 +19,8 @@ static void check_run(pscan_plan *plan, uint64_t count, conditions c)
                                 count,
                                 .init = c.seeded ? INIT_HOST : INIT_NONE,
                                 .total = true,
-                                .in_place = c.in_place};
+                                .in_place = c.in_place,
+                                .special_values = problem_scales(&plan->problem) && count % 4};
     assert_ok(workload_create(&w, ps, queue, &plan->problem, options));
     assert_ok(workload_expect(&w, NULL));
     const workload_array *output = &w.arrays[ARRAY_OUTPUT];
@@ -47,7 +48,8 @@ static void check_run(pscan_plan *plan, uint64_t count, conditions c)
 static void pieces_give_the_bits_of_one_call(void **state)
 {
     static const char *const names[] = {"inclusive:sum:f32", "exclusive:sum:f32:reverse",
-                                        "reduce:sum:f32", "exclusive:sum:u8:u32"};
+                                        "reduce:sum:f32", "exclusive:sum:u8:u32",
+                                        "inclusive:product:f32"};
     static const uint64_t counts[] = {0, 1, 1024, 1025, 4096, 7169, 21000};
     for (size_t n = 0; n < COUNT_OF(names); n++) {
         pscan_plan *plan = plan_named(names[n], NULL);

@@ -65,6 +65,32 @@ static void exclusive_scans_start_at_the_identity(void **state)
     EXPECT("exclusive:and:u8", LIST(uint8_t, 6, 3), NULL, LIST(uint8_t, 255, 6));
 }
 
+static void an_output_with_no_operand_has_its_own_identity(void **state)
+{
+    /* The largest i64 wraps like any other operand. */
+    EXPECT("exclusive:min:i64:i32", LIST(int64_t, INT64_MAX, 5, 1), NULL,
+           LIST(int32_t, INT32_MAX, -1, 5));
+    EXPECT("exclusive:min:i64:i32", LIST(int64_t, 5), LIST(int64_t, INT64_MAX), LIST(int32_t, -1));
+    EXPECT("exclusive:max:i16:f32:acc=i16", LIST(int16_t, INT16_MIN, 1), NULL,
+           LIST(float, -INFINITY, INT16_MIN));
+
+    const uint32_t offsets[] = {0, 0, 2};
+    int32_t minima[2] = {0};
+    int64_t totals[2] = {0};
+    pscan_plan *plan = plan_named("reduce:min:i64:i32:offsets", NULL);
+    pscan_args args = {.count = 2,
+                       .segment_count = 2,
+                       .segments.buffer = buffer_with(offsets, sizeof offsets),
+                       .total.buffer = buffer_with(totals, sizeof totals)};
+    enqueue_on(plan, args, LIST(int64_t, 5, 3), minima);
+    read_buffer(args.total.buffer, totals, sizeof totals);
+    assert_memory_equal(minima, LIST(int32_t, INT32_MAX, 3), sizeof minima);
+    assert_memory_equal(totals, LIST(int64_t, INT64_MAX, 3), sizeof totals);
+    release_buffer(&args.segments.buffer);
+    release_buffer(&args.total.buffer);
+    pscan_plan_destroy(plan);
+}
+
 static void init_comes_last(void **state)
 {
     /* A loop from 2^24 would lose each 1. */
@@ -263,6 +289,7 @@ int main(void)
         cmocka_unit_test(zeros_keep_their_sign),
         cmocka_unit_test(nan_spreads_through_min_and_max),
         cmocka_unit_test(exclusive_scans_start_at_the_identity),
+        cmocka_unit_test(an_output_with_no_operand_has_its_own_identity),
         cmocka_unit_test(init_comes_last),
         cmocka_unit_test(nothing_is_fused),
         cmocka_unit_test(every_algorithm_gives_the_defined_bits),

@@ -43,7 +43,7 @@ static const struct {
     {"keys",
      SHAPE_FLAT,
      {"inclusive:sum:i64:keys", "exclusive:sum:f32:keys=u8:reverse", "reduce:sum:f32:keys=u64",
-      "reduce:sum:u32:keys:reverse"}},
+      "reduce:sum:u32:keys=f32:reverse"}},
     {"selection", SHAPE_FLAT, {"select:u32", "select:u8:reverse", "select:u16:i64"}},
 };
 enum { LAYOUTS = COUNT_OF(layouts), SUBJECTS = LAYOUTS * PER_LAYOUT };

@@ -78,6 +78,24 @@ static void check_floats_meet(void)
     CHECK(total == before && total > 7);
 }
 
+/* The product of the first rank is far below the range, and the fourth brings it back. */
+static void check_products_keep_their_range(void)
+{
+    static float x[LONGEST];
+    const float init = 3;
+    float total = -1, reduced = -1;
+    for (size_t i = 0; i < counts[rank]; i++)
+        x[i] = rank == 0 ? 0.5F : rank == 3 && i < counts[0] ? 2 : 1;
+    pscan_problem problem = {.kind = PSCAN_REDUCE, .op = PSCAN_PRODUCT, .input = PSCAN_F32};
+    CHECK(pscan_mpi_run(plan_for(problem), MPI_COMM_WORLD, x, &reduced, counts[rank], &init,
+                        NULL) == PSCAN_OK);
+    problem.kind = PSCAN_INCLUSIVE;
+    CHECK(pscan_mpi_run(plan_for(problem), MPI_COMM_WORLD, x, x, counts[rank], &init, &total) ==
+          PSCAN_OK);
+    CHECK(total == (ranks > 3 ? init : 0) && reduced == total);
+    CHECK(!counts[rank] || x[counts[rank] - 1] == (rank >= 3 ? init : 0));
+}
+
 static void check_indices(bool reverse)
 {
     static uint64_t got[LONGEST];
@@ -138,6 +156,7 @@ int main(int argc, char **argv)
     check_indices(false);
     check_indices(true);
     check_floats_meet();
+    check_products_keep_their_range();
     check_reductions_and_errors();
     return MPI_Finalize();
 }

@@ -1,5 +1,6 @@
 #include "tuner/check/sample_data.h"
 
+#include "gen/error.h"
 #include "tuner/check/numbers.h"
 #include "tuner/check/random.h"
 
@@ -65,6 +66,53 @@ static number plain_value(const sampler *s, size_t i, uint64_t bits)
     return integer_number(bits | s->multiplies);
 }
 
+/* A stretch over which a product leaves the range, or a recurrence's data is extreme. */
+typedef struct {
+    size_t end, middle;
+    int slope, kind;
+    uint64_t random; /* the same for inputs and gates */
+} excursion;
+
+enum { DIPS, DECAYS, DECAYS_WITH_NO_DATA, RESETS, HUGE_DATA, TINY_DATA, EXCURSION_KINDS };
+
+static void start_excursion(excursion *e, const sampler *s, size_t i)
+{
+    static const int slopes[] = {1, 1, 2, 3, 5, 14, 40, 126, 140, 1000};
+    int steepest = s->type == PSCAN_F16 ? 14 : s->type == PSCAN_F32 ? 140 : 1000;
+    size_t half = 1 + random_below(&e->random, UINT64_C(2) << random_below(&e->random, 13));
+    e->middle = i + MIN(half, s->count / 4 + 1);
+    e->end = e->middle + (e->middle - i);
+    int slope = slopes[random_below(&e->random, COUNT_OF(slopes))];
+    e->slope = MIN(slope, steepest);
+    e->kind = (int)random_below(&e->random, 2 * EXCURSION_KINDS);
+}
+
+static double on_excursion(excursion *e, const sampler *s, size_t i, double x, uint64_t bits)
+{
+    if (i == e->end)
+        start_excursion(e, s, i);
+    bool is_first_half = (i < e->middle) != s->problem->reverse;
+    int dip = (is_first_half ? -1 : 1) * (e->slope == 140 ? 127 : e->slope);
+    if (s->problem->op == PSCAN_PRODUCT)
+        return e->kind < EXCURSION_KINDS ? ldexp(x, e->kind % 2 ? dip : -dip) : x;
+    switch (e->kind) {
+    case DIPS:
+        return s->multiplies ? ldexp(x, dip) : 0;
+    case DECAYS:
+        return s->multiplies ? ldexp(x, MIN(dip, 0)) : x;
+    case DECAYS_WITH_NO_DATA:
+        return s->multiplies ? ldexp(x, -e->slope + 1) : e->middle % 2 ? 0 : -0.0;
+    case RESETS:
+        return s->multiplies ? (bits >> 24) % 50 ? -x : 0 : (bits >> 24) % 50 ? 0 : x;
+    case HUGE_DATA:
+        return s->multiplies ? x : ldexp(x, MIN(e->slope, 120));
+    case TINY_DATA:
+        return s->multiplies ? x : ldexp(x, -e->slope);
+    default:
+        return x;
+    }
+}
+
 /* Words that are moderate as floats or doubles and large as integers. */
 static void sample_bytes(unsigned char *array, size_t bytes, uint64_t *random)
 {
@@ -97,10 +145,14 @@ void sample_values(const pscan_problem *problem, array_role role, void *array, s
     special = special && type_is_float(s.type) && !problem->reassociate;
     uint64_t state = next_random(random);
     size_t fresh = may_repeat(problem->op) && !special ? MIN(count, REPEAT_PERIOD) : count;
+    excursion e = {.random = count};
+    bool strays = special && problem_scales(problem) && role != ARRAY_DEVICE_INIT && count % 4;
     for (size_t i = 0; i < fresh; i++) {
         uint64_t bits = next_random(&state);
         number x = plain_value(&s, i, bits);
-        if (special && (i < 3 || (bits >> 20) % (count / 3 + 1) == 0))
+        if (strays)
+            x.real = on_excursion(&e, &s, i, x.real, bits);
+        else if (special && (i < 3 || (bits >> 20) % (count / 3 + 1) == 0))
             x.real = specials[bits % (i < 3 ? 3 : 6)];
         number_write(array, s.type, i, x);
     }
@@ -171,6 +223,12 @@ static void mark_segment(const pscan_problem *problem, void *array, uint64_t seg
     } else if (problem->layout == PSCAN_BY_FLAGS && begin < end) {
         memset((char *)array + begin, 0, end - begin);
         ((unsigned char *)array)[begin] = begin || segment % 2 ? 1U << segment % 8 : 0;
+    } else if (begin < end && type_is_float(problem->segment_type)) {
+        static const double keys[] = {0, NAN, INFINITY, -1, 1}; /* the first two with either sign */
+        *key = (*key % COUNT_OF(keys) + 1 + segment % 3) % COUNT_OF(keys);
+        for (size_t i = begin; i < end; i++)
+            number_write(array, problem->segment_type, i,
+                         real_number(*key < 2 && i % 3 ? -keys[*key] : keys[*key]));
     } else if (begin < end) {
         *key ^= UINT64_C(1) << segment * 7 % (8 * bytes); /* neighbours differ in one bit */
         for (size_t i = begin; i < end; i++)

@@ -23,7 +23,8 @@ typedef struct {
     unsigned kept_percent; /* if not 0, this replaces `lengths` in a selection */
 } segment_pattern;
 
-/* Fills input, gates or initial values. `special` mixes in NaN, infinities and -0. */
+/* Fills input, gates or initial values. `special` mixes in NaN, infinities and -0, or for most
+ * counts has products and gates leave the range and come back. */
 void sample_values(const pscan_problem *problem, array_role role, void *array, size_t count,
                    bool special, uint64_t *random);
 

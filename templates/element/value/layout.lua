@@ -20,6 +20,7 @@ local layout = {}
 local NOTES = {
   head = "-1 if a segment starts within it",
   scale = "a power of two by which the product is larger than it seems",
+  is_settled = "nothing before it can change its results",
   rank = "outputs within a value, or before a pack",
   kept = "a bit for each lane that is an output",
   cargo = "the elements, which nothing combines",
@@ -58,7 +59,7 @@ function layout.bytes(e, width)
   end
   sizes[#sizes + 1] = width and not e.op and e.acc.bytes * width or nil
   sizes[#sizes + 1] = e.selects and 8 or nil
-  sizes[#sizes + 1] = width and e.selects and 4 or nil
+  sizes[#sizes + 1] = width and (e.selects or e.op.fades) and 4 or nil
   return struct_bytes(sizes)
 end
 
@@ -76,6 +77,9 @@ function layout.form(e, name, V)
   end
   if name == "pack" and not e.op then
     add("cargo", V.type(e.acc))
+  end
+  if name == "pack" and e.op and e.op.fades then
+    add("is_settled", "uint")
   end
   if e.selects then
     add("rank", types.integer(8, false).c)
