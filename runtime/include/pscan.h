@@ -60,7 +60,7 @@ typedef enum {
     PSCAN_AXIS,       /* along the middle of a row-major [outer][count][inner] array */
     PSCAN_BY_FLAGS,   /* a nonzero u8 flag starts a segment */
     PSCAN_BY_OFFSETS, /* segment s is [offsets[s], offsets[s + 1]) */
-    PSCAN_BY_KEYS     /* a run of bitwise equal keys is a segment */
+    PSCAN_BY_KEYS     /* a run of equal keys is a segment; so are NaNs in a row */
 } pscan_layout;
 
 enum { PSCAN_HOOK_LOAD = 1, PSCAN_HOOK_STORE = 2, PSCAN_HOOK_KEEP = 4 };
