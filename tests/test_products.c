@@ -78,7 +78,7 @@ static void recurrences_follow_a_loop(void **state)
     const size_t count = within_limit(LONGEST);
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
         for (size_t i = 0; i < count; i++) /* a balance that stays 0 until a late deposit */
-            gates[i] = 1.01F, inputs[i] = i == count - 10;
+            gates[i] = 1.01F, inputs[i] = i == count - 10 ? 1 : 0;
         check_against_a_loop(problems[p], count, 0);
         for (size_t i = 0; i < count; i++)
             gates[i] = 0.5F, inputs[i] = i ? 1 : INFINITY;
@@ -149,7 +149,8 @@ static void every_loop_agrees_with_the_reference(void **state)
         {"exclusive:product:f32", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"reduce:recurrence:f32", "", SHAPE_FLAT},
         {"reduce:product:f64:reverse", "skeleton=walk", SHAPE_FLAT},
-        {"exclusive:recurrence:f32", "algorithm=single_pass", SHAPE_FLAT},
+        {"exclusive:recurrence:f32",
+         "algorithm=single_pass,block_size=32,vector_width=2,items_per_thread=4", SHAPE_FLAT},
         {"inclusive:product:f32:flags", "skeleton=tile", SHAPE_FLAT},
         {"inclusive:recurrence:f32:offsets", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"reduce:product:f32:offsets", "", SHAPE_FLAT},
@@ -162,7 +163,8 @@ static void every_loop_agrees_with_the_reference(void **state)
     uint64_t random = setting("TEST_SEED", 0);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         pscan_plan *plan = plan_if_possible(cases[i].problem, cases[i].wish, cases[i].shape);
-        for (unsigned round = 0; plan && round < 12 * setting("TEST_CASES", 8); round += setting("TEST_STRIDE", 1)) {
+        for (unsigned round = 0; plan && round < 12 * setting("TEST_CASES", 8);
+             round += setting("TEST_STRIDE", 1)) {
             workload_options options =
                 random_options(random_size(cases[i].shape, &random), &random);
             options.special_values = true;

@@ -145,14 +145,15 @@ static inline void combine_onto(const line *l, size_t left, size_t end)
         return;
     }
     for (size_t i = left + 1; i < end; i++) {
-        if (l->gates || !l->exponents)
+        bool gated = l->op == PSCAN_RECURRENCE;
+        number *factors = gated ? l->gates : l->data;
+        if (gated || !l->exponents)
             l->data[i] = follow(l, first, i);
-        number *factors = l->gates ? l->gates : l->data;
         if (l->exponents) {
             l->exponents[i] += l->exponents[left];
             factors[i] = multiply_freely(l, factors[left], factors[i], &l->exponents[i]);
-        } else if (l->gates) {
-            l->gates[i] = multiply(l, l->gates[left], l->gates[i]);
+        } else if (gated) {
+            factors[i] = multiply(l, factors[left], factors[i]);
         }
     }
 }
@@ -160,7 +161,7 @@ static inline void combine_onto(const line *l, size_t left, size_t end)
 /* The result at i, after any init. */
 static inline number result_at(const line *l, const number *init, size_t i)
 {
-    if (l->gates || !l->exponents)
+    if (l->op == PSCAN_RECURRENCE || !l->exponents)
         return init ? follow(l, *init, i) : l->data[i];
     int64_t exponent = l->exponents[i];
     number product = init ? multiply_freely(l, *init, l->data[i], &exponent) : l->data[i];
