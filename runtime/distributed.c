@@ -5,12 +5,10 @@
 #include "gen/hash.h"
 #include "runtime/opencl.h"
 #include "runtime/pieces.h"
+#include "runtime/scaled_product.h"
 
-#include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { REDUCER, CHAINER };
 
@@ -131,38 +129,6 @@ static pscan_status share(exchange *x, pscan_status status)
     return status ? status : check_others(x);
 }
 
-static double mantissa_of(const scaled_product *x, pscan_type type)
-{
-    return type == PSCAN_F32 ? x->mantissa.f32 : x->mantissa.f64;
-}
-
-static void set_mantissa(scaled_product *x, pscan_type type, double mantissa)
-{
-    if (type == PSCAN_F32)
-        x->mantissa.f32 = (float)mantissa;
-    else
-        x->mantissa.f64 = mantissa;
-}
-
-/* A kernel's inputs have no exponent of their own, so these few are multiplied here. */
-static void chain_products(scaled_product *chain, size_t links, pscan_type type)
-{
-    for (scaled_product *x = chain + 1; x < chain + links; x++) {
-        int first = 0, second = 0;
-        double product =
-            frexp(mantissa_of(x - 1, type), &first) * frexp(mantissa_of(x, type), &second);
-        set_mantissa(x, type, product);
-        x->exponent += x[-1].exponent + first + second;
-    }
-}
-
-/* Turns the start of x into a plain accumulator. */
-static void round_product(scaled_product *x, pscan_type type)
-{
-    int exponent = (int)MAX(MIN(x->exponent, INT_MAX), INT_MIN);
-    set_mantissa(x, type, ldexp(mantissa_of(x, type), exponent));
-}
-
 /* Strictly left to right, so that a rank's init is, bit for bit, the last result before it. */
 static pscan_status finish(exchange *x)
 {
@@ -182,7 +148,7 @@ static pscan_status finish(exchange *x)
     }
     host_call chaining = {x->helpers[CHAINER], (char *)x->chain, (char *)x->chain, .count = links};
     if (problem_scales(p))
-        chain_products((scaled_product *)x->chain, links, p->accumulator);
+        scaled_products_chain((scaled_product *)x->chain, links, p->accumulator);
     else if (links > 1)
         TRY(host_call_run(&chaining));
 
@@ -199,7 +165,7 @@ static pscan_status finish(exchange *x)
     call->total = NULL;
     TRY(host_call_run(call));
     if (problem_scales(p))
-        round_product(everything, p->accumulator);
+        scaled_product_round(everything, p->accumulator);
     if (total)
         memcpy(total, everything, plain_bytes);
     return PSCAN_OK;

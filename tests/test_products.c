@@ -92,6 +92,31 @@ static void recurrences_follow_a_loop(void **state)
     }
 }
 
+/* The last block of narrow rows is read pack by pack, and its first packs need no far carries. */
+static void gates_that_rise_at_the_very_end_bring_a_value_back(void **state)
+{
+    enum { ROWS = 8192, COLUMNS = 3, COUNT = ROWS * COLUMNS };
+    pscan_plan *plan = plan_if_possible("inclusive:recurrence:f32:axis",
+                                        "algorithm=chained,chunk=4096", SHAPE_NARROW);
+    if (!plan)
+        skip();
+    if (within_limit(COUNT) < COUNT)
+        skip_test("the count is over TEST_LIMIT");
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t left = ROWS - i / COLUMNS;
+        inputs[i] = left == ROWS ? 1 : 0;
+        gates[i] = left <= 3 ? 0x1p100F : left > 197 && left <= 200 ? 0x1p-100F : 1;
+    }
+    pscan_args args = {.outer = 1,
+                       .count = ROWS,
+                       .inner = COLUMNS,
+                       .gates.buffer = buffer_with(gates, sizeof gates)};
+    enqueue_on(plan, args, inputs, got);
+    assert_true(got[COUNT - 1] == 1);
+    release_buffer(&args.gates.buffer);
+    pscan_plan_destroy(plan);
+}
+
 static void define_plainly(float *gate, float *y, size_t n)
 {
     if (n < 2)
@@ -156,7 +181,7 @@ static void every_loop_agrees_with_the_reference(void **state)
         {"reduce:product:f32:offsets", "", SHAPE_FLAT},
         {"exclusive:recurrence:f32:axis", "", SHAPE_TINY},
         {"inclusive:product:f32:axis:reverse", "", SHAPE_SHORT},
-        {"exclusive:recurrence:f32:axis", "", SHAPE_NARROW},
+        {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096", SHAPE_NARROW},
         {"reduce:product:f32:axis", "", SHAPE_NARROW},
         {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096,strip=64", SHAPE_WIDE},
     };
@@ -181,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_product_comes_back_into_range),
         cmocka_unit_test(exponents_have_no_bound),
         cmocka_unit_test(recurrences_follow_a_loop),
+        cmocka_unit_test(gates_that_rise_at_the_very_end_bring_a_value_back),
         cmocka_unit_test(within_range_plain_arithmetic_gives_the_bits),
         cmocka_unit_test(every_loop_agrees_with_the_reference),
     };

@@ -113,6 +113,13 @@ static double on_excursion(excursion *e, const sampler *s, size_t i, double x, u
     }
 }
 
+/* Only a recurrence gets infinities, since a product would have nothing else after one. */
+static double extreme_init(const sampler *s, double x, uint64_t bits)
+{
+    const double inits[] = {x, x, ldexp(x, 126), ldexp(x, -140), -0.0, INFINITY};
+    return inits[(bits >> 16) % (COUNT_OF(inits) - s->multiplies)];
+}
+
 /* Words that are moderate as floats or doubles and large as integers. */
 static void sample_bytes(unsigned char *array, size_t bytes, uint64_t *random)
 {
@@ -142,15 +149,18 @@ void sample_values(const pscan_problem *problem, array_role role, void *array, s
         sample_bytes(array, count * problem->value_size, random);
         return;
     }
-    special = special && type_is_float(s.type) && !problem->reassociate;
+    special = special && type_is_float(s.type) && !problem->reassociate &&
+              (role == ARRAY_INPUT || problem_scales(problem));
     uint64_t state = next_random(random);
     size_t fresh = may_repeat(problem->op) && !special ? MIN(count, REPEAT_PERIOD) : count;
     excursion e = {.random = count};
-    bool strays = special && problem_scales(problem) && role != ARRAY_DEVICE_INIT && count % 4;
+    bool strays = special && problem_scales(problem) && count % 4;
     for (size_t i = 0; i < fresh; i++) {
         uint64_t bits = next_random(&state);
         number x = plain_value(&s, i, bits);
-        if (strays)
+        if (special && role == ARRAY_DEVICE_INIT)
+            x.real = extreme_init(&s, x.real, bits);
+        else if (strays)
             x.real = on_excursion(&e, &s, i, x.real, bits);
         else if (special && (i < 3 || (bits >> 20) % (count / 3 + 1) == 0))
             x.real = specials[bits % (i < 3 ? 3 : 6)];

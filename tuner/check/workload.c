@@ -98,8 +98,7 @@ static void fill_arrays(workload *w, uint64_t *random)
     for (size_t i = 0; i < COUNT_OF(sampled); i++)
         if (is_wanted(w, sampled[i]))
             sample_values(w->problem, sampled[i], workload_initial(w, sampled[i]),
-                          need_of(w, sampled[i]).elements,
-                          o->special_values && sampled[i] == ARRAY_INPUT, random);
+                          need_of(w, sampled[i]).elements, o->special_values, random);
     if (is_wanted(w, ARRAY_SEGMENTS))
         make_segments(w, workload_initial(w, ARRAY_SEGMENTS));
     if (o->lower_count) {
@@ -107,7 +106,7 @@ static void fill_arrays(workload *w, uint64_t *random)
         memcpy(workload_initial(w, ARRAY_DEVICE_COUNT), &count, sizeof count);
     }
     if (o->init == INIT_HOST) {
-        sample_values(w->problem, ARRAY_DEVICE_INIT, w->init, 1, false, random);
+        sample_values(w->problem, ARRAY_DEVICE_INIT, w->init, 1, o->special_values, random);
         w->args.init = w->init;
     }
 }

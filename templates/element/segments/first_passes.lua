@@ -10,6 +10,7 @@ local BORDER_BYTES = 24
 ---@field steps step[]
 ---@field file? string with its kernels
 ---@field group_size? integer
+---@field kernel? string how these start
 ---@field bytes? formula a multiple of any value's alignment
 ---@field searches? integer by offsets: how many a work-item makes
 ---@field words? formula by flags or keys: one for each 64 places
@@ -29,6 +30,7 @@ return function(request, access)
   end
   local device = request.device
   local size = device.is_cpu and 1 or math.min(256, device.max_group_size)
+  local kernel = size == 1 and "LONE_KERNEL" or ("KERNEL(%d)"):format(size)
   local windows = F.divide_up(request.address.extent, access.window.length)
   local has_several = F.above(windows, 1)
   if request.element.by_offsets then
@@ -37,7 +39,7 @@ return function(request, access)
     return {
       file = "element/segments/find_lines",
       steps = { { kernel = "find_lines", group_size = size, groups = groups } },
-      group_size = size,
+      kernel = kernel,
       searches = searches,
       bytes = has_several * aligned(windows * 8),
     }
@@ -50,6 +52,7 @@ return function(request, access)
       { kernel = "join_borders", group_size = size, groups = has_several },
     },
     group_size = size,
+    kernel = kernel,
     words = words,
     bytes = aligned(words * 8 + (windows + 1) * BORDER_BYTES),
   }
