@@ -177,6 +177,7 @@ static void every_loop_agrees_with_the_reference(void **state)
         {"exclusive:recurrence:f32",
          "algorithm=single_pass,block_size=32,vector_width=2,items_per_thread=4", SHAPE_FLAT},
         {"inclusive:product:f32:flags", "skeleton=tile", SHAPE_FLAT},
+        {"reduce:recurrence:f64:keys", "skeleton=tile", SHAPE_FLAT},
         {"inclusive:recurrence:f32:offsets", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"reduce:product:f32:offsets", "", SHAPE_FLAT},
         {"exclusive:recurrence:f32:axis", "", SHAPE_TINY},

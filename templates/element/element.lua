@@ -225,7 +225,8 @@ function element.serve(request, access, launches)
     names[name] = helper
   end
   -- What to call each way of combining: within range, a product needs no care for its exponent.
-  names.ways = request.value.scales and { "", "_plainly" } or { "" }
+  names.ways = request.value.scales and access.walks and { "", "_plainly" } or { "" }
+  names.is_loose = request.value.scales and not access.walks
   names.types, names.vectors, names.F = types, vectors, F
   return launches
 end
