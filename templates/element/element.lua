@@ -135,7 +135,7 @@ local function value_of(e, request)
     words = (bytes + 3) // 4,
     lane_bytes = e.acc.bytes,
     vectors = math.max(1, #e.fields - (scales and 1 or 0)), -- that are mostly in use
-    carry_bytes = bytes + (scales and 2 * e.acc.bytes or 0),
+    carry_bytes = scales and 2 * bytes + 4 * e.acc.bytes or bytes,
     vectors_from = is_custom and math.maxinteger or op.vectors_from or 0,
     widest_pack = is_custom and e.selects and 1 or request.target.widest_pack,
   }
