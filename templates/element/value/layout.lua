@@ -59,7 +59,8 @@ function layout.bytes(e, width)
   end
   sizes[#sizes + 1] = width and not e.op and e.acc.bytes * width or nil
   sizes[#sizes + 1] = e.selects and 8 or nil
-  sizes[#sizes + 1] = width and (e.selects or e.op.fades) and 4 or nil
+  sizes[#sizes + 1] = width and e.selects and 4 or nil
+  sizes[#sizes + 1] = width and e.op and e.op.fades and e.acc.bytes * width or nil
   return struct_bytes(sizes)
 end
 
@@ -79,7 +80,7 @@ function layout.form(e, name, V)
     add("cargo", V.type(e.acc))
   end
   if name == "pack" and e.op and e.op.fades then
-    add("is_settled", "uint")
+    add("is_settled", V.type(types.integer(e.acc.bytes, true)))
   end
   if e.selects then
     add("rank", types.integer(8, false).c)
