@@ -115,7 +115,8 @@ local function value_of(e, request)
     ordered = ordered,
     exact = not request.problem.rounds,
     commutes = op.commutes == true and not e.has_heads,
-    in_order = ordered or scales or not op.commutes or e.has_heads, -- neighbours must be combined first
+    -- Neighbours must be combined first.
+    in_order = ordered or scales or not op.commutes or e.has_heads,
     exact_neutral = not (ordered and op.inexact_neutral),
     restarts = e.has_heads,
     scales = scales,
@@ -134,7 +135,7 @@ local function value_of(e, request)
     bytes = bytes,
     words = (bytes + 3) // 4,
     lane_bytes = e.acc.bytes,
-    vectors = math.max(1, #e.fields - (scales and 1 or 0)), -- that are mostly in use
+    vectors = math.max(1, #e.fields - (scales and 1 or 0)), -- in constant use
     carry_bytes = scales and 2 * bytes + 4 * e.acc.bytes or bytes,
     vectors_from = is_custom and math.maxinteger or op.vectors_from or 0,
     widest_pack = is_custom and e.selects and 1 or request.target.widest_pack,

@@ -16,7 +16,7 @@ local types = require("templates.element.types.types")
 ---@field lower fun(x: fields, V: vectors): string back to accumulators
 ---@field identity? string the accumulator that an empty line gives, where it is not the neutral one
 ---@field output? fun(converted: string, x: fields, V: vectors): string where converting is not all
----@field factor? string the field whose exponent is kept apart. `combine` is then right only within range
+---@field factor? string a field with its exponent apart; `combine` then holds only within range
 ---@field fades? boolean under small factors, what lies far back stops mattering
 ---@field commutes? boolean
 ---@field idempotent? boolean
@@ -115,7 +115,7 @@ local function order_floats(op, acc, nan)
   end
 end
 
----An output of another type has an identity of its own, so values tell whether they hold an operand.
+---An output of another type has its own identity, so values tell whether they hold an operand.
 ---@param op operator
 ---@param output element_type
 ---@param identity string
