@@ -98,7 +98,7 @@ pscan_status piece_enqueue(host_call *call, size_t number, cl_mem input, cl_mem 
         request.piece.scaled_inits = scales;
         request.piece.init_count = carries + has_init;
         request.piece.total_inits = is_last || !lists ? request.piece.init_count : merged;
-        if (number == 0)
+        if (number == 0 && call->init)
             TRY(write_init(call, log));
     }
 
