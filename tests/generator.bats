@@ -26,7 +26,7 @@ compile() {
 }
 
 @test "NVIDIA's kernels compile to PTX with wide loads and shuffles" {
-    for problem in inclusive:sum:u32 exclusive:sum:f32 reduce:max:f64 select:u32 inclusive:sum:f32:keys; do
+    for problem in inclusive:sum:u32 exclusive:sum:f32 reduce:max:f64 select:u32 inclusive:sum:u32:keys; do
         # NVIDIA's compiler takes the keyword asm, which clang's OpenCL lacks.
         gen --target nvidia $problem | compile -cl-std=CL1.2 -Dasm=__asm__ -O2 -S \
             -target nvptx64-nvidia-nvcl -march=sm_80 -o "$BATS_TEST_TMPDIR/kernel.ptx"

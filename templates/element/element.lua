@@ -110,6 +110,8 @@ local function value_of(e, request)
   local ordered, op = request.problem.keeps_order, e.op or { commutes = true, fields = {} }
   local is_custom = e.input.custom or e.acc.custom or e.output.custom
   local bytes, scales = layout.bytes(e), request.problem.scales
+  -- A GPU's compiler takes minutes over wide packs of products.
+  local widest = scales and not request.target.has_simd and 4 or request.target.widest_pack
   ---@class value_contract
   local value = {
     ordered = ordered,
@@ -138,7 +140,7 @@ local function value_of(e, request)
     vectors = math.max(1, #e.fields - (scales and 1 or 0)), -- in constant use
     carry_bytes = scales and 2 * bytes + 4 * e.acc.bytes or bytes,
     vectors_from = is_custom and math.maxinteger or op.vectors_from or 0,
-    widest_pack = is_custom and e.selects and 1 or request.target.widest_pack,
+    widest_pack = is_custom and e.selects and 1 or widest,
   }
   ---@param width integer
   ---@return integer

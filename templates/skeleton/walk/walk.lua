@@ -104,6 +104,7 @@ function walk.launches(v, request, launches, holds)
       )
     end,
     -- The unrolled ends of lines multiply plainly, once the reach `r` of their elements is known.
+    held_origin = value.fades and "unknown_origin(held->follows_anything)" or "spread(neutral())",
     with_reach = value.scales and ", r" or "",
     if_near = function(place, n, step)
       return value.scales and (" && is_near(r = reach_at(c, %s, %s, %s))"):format(place, n, step)
