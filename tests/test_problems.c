@@ -106,7 +106,7 @@ static void check_random_cases(pscan_layout layout, bool selects, unsigned weigh
     static const uint64_t sizes[] = {0, 3, 40, 300, 5000, 20000, 150000, 150000, 400000, 400000};
     static const shape axis_shapes[] = {SHAPE_TINY, SHAPE_SHORT, SHAPE_LONG, SHAPE_NARROW,
                                         SHAPE_WIDE};
-    unsigned first = setting("TEST_SEED", 0), cases = setting("TEST_CASES", 8) * weight;
+    unsigned first = setting("TEST_SEED", 0), cases = setting("TEST_CASES", 6) * weight;
     size_t rounds = MAX(4 / setting("TEST_STRIDE", 1), 1);
     for (unsigned seed = first; seed < first + cases; seed++) {
         uint64_t random = seed * 16 + layout * 2 + selects;

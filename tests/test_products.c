@@ -170,24 +170,24 @@ static void every_loop_agrees_with_the_reference(void **state)
         shape shape;
     } cases[] = {
         {"inclusive:recurrence:f32", "algorithm=chained,chunk=4096", SHAPE_FLAT},
-        {"exclusive:recurrence:f64:reverse", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"exclusive:product:f32", "algorithm=chained,chunk=4096", SHAPE_FLAT},
-        {"reduce:recurrence:f32", "", SHAPE_FLAT},
-        {"reduce:product:f64:reverse", "skeleton=walk", SHAPE_FLAT},
         {"exclusive:recurrence:f32",
          "algorithm=single_pass,block_size=32,vector_width=2,items_per_thread=4", SHAPE_FLAT},
+        {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096", SHAPE_NARROW},
+        {"exclusive:recurrence:f64:reverse", "algorithm=chained,chunk=4096", SHAPE_FLAT},
+        {"reduce:recurrence:f32", "", SHAPE_FLAT},
+        {"reduce:product:f64:reverse", "skeleton=walk", SHAPE_FLAT},
         {"inclusive:product:f32:flags", "skeleton=tile", SHAPE_FLAT},
         {"reduce:recurrence:f64:keys", "skeleton=tile", SHAPE_FLAT},
         {"inclusive:recurrence:f32:offsets", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"reduce:product:f32:offsets", "", SHAPE_FLAT},
         {"exclusive:recurrence:f32:axis", "", SHAPE_TINY},
         {"inclusive:product:f32:axis:reverse", "", SHAPE_SHORT},
-        {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096", SHAPE_NARROW},
         {"reduce:product:f32:axis", "", SHAPE_NARROW},
         {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096,strip=64", SHAPE_WIDE},
     };
     uint64_t random = setting("TEST_SEED", 0);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases) && i / 4 < setting("TEST_VARIANTS", UINT_MAX); i++) {
         pscan_plan *plan = plan_if_possible(cases[i].problem, cases[i].wish, cases[i].shape);
         for (unsigned round = 0; plan && round < 12 * setting("TEST_CASES", 8);
              round += setting("TEST_STRIDE", 1)) {

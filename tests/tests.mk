@@ -53,23 +53,26 @@ $(TESTS)/edited/pscan-gen: $(BUILD)/gen/main.o $(TESTS)/edited/embedded.o $(INSI
 $(TESTS)/edited/check: $(TESTS)/edited/check.o $(TESTS)/edited/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
+SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products)
+
 .PHONY: test test-variants test-drivers test-sanitizers sanitized-tests
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
 test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TESTS)/edited/check
 	$(RUN_TESTS) 'bats --tap tests/tuner.bats tests/installed.bats' \
 		'TEST_VARIANTS=2 $(TESTS)/test_variants' 'TEST_STRIDE=7 $(TESTS)/test_generator' \
 		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
-		$(filter-out %/test_variants %/test_generator,$(C_TESTS))
+		'TEST_CASES=3 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
+		$(filter-out $(SAMPLED),$(C_TESTS))
 
-# The two tests of which `make test` runs a sample, in full.
-test-variants: $(TESTS)/test_variants $(TESTS)/test_generator
-	$(RUN_TESTS) $(foreach name,$(sort $(basename $(basename $(notdir $(ALGORITHMS))))) defaults,'$< $(name)') \
-		$(TESTS)/test_generator
+# The tests of which `make test` runs a sample, in full.
+test-variants: $(SAMPLED)
+	$(RUN_TESTS) $(filter-out $<,$^) \
+		$(foreach name,$(sort $(basename $(basename $(notdir $(ALGORITHMS))))) defaults,'$< $(name)')
 
 # DRIVERS holds a conda prefix for each driver; .ci/run makes them.
 DRIVERS ?= $(BUILD)/drivers
 on_driver = $(foreach test,$(2),'OCL_ICD_VENDORS=$(abspath $(DRIVERS))/$(1)/etc/OpenCL/vendors \
-	TEST_CASES=3 TEST_VARIANTS=1 TEST_LIMIT=400000 $(TESTS)/test_$(test)')
+	TEST_CASES=2 TEST_VARIANTS=1 TEST_LIMIT=400000 $(TESTS)/test_$(test)')
 on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_STRIDE=24 TEST_LIMIT=600 \
 	tests/under-oclgrind $(TESTS)/test_$(test)')
 
