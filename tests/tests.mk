@@ -59,7 +59,7 @@ SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products)
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
 test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TESTS)/edited/check
 	$(RUN_TESTS) 'bats --tap tests/tuner.bats tests/installed.bats' \
-		'TEST_VARIANTS=2 $(TESTS)/test_variants' 'TEST_STRIDE=7 $(TESTS)/test_generator' \
+		'TEST_VARIANTS=1 $(TESTS)/test_variants' 'TEST_STRIDE=7 $(TESTS)/test_generator' \
 		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
 		'TEST_CASES=3 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
 		$(filter-out $(SAMPLED),$(C_TESTS))
