@@ -2,6 +2,7 @@
 # The kernels as text for people, and the templates as a maintainer changes them.
 
 bats_require_minimum_version 1.5.0
+load support/budget
 
 TARGETS='cpu cpu-avx512 nvidia gpu-sub-groups gpu minimal'
 
@@ -64,8 +65,8 @@ uses() {
 @test "reworded comments leave winners tuned, and an algorithm is added as a template alone" {
     edited_gen inclusive:sum:u32 algorithm=chained | grep -q '// Reworded: '
     edited_gen --list inclusive:sum:u32 | grep -q '^algorithm=the_other_single_pass,'
-    "$TEST_BUILD/pscan-tune" --device "$TEST_DEVICE" --db "$BATS_TEST_TMPDIR/tuning.db" \
-        --problem inclusive:sum:u32 --largest 4096 --budget 10
+    tune_through 6 "$TEST_BUILD/pscan-tune" --device "$TEST_DEVICE" --db "$BATS_TEST_TMPDIR/tuning.db" \
+        --problem inclusive:sum:u32 --largest 4096
     run -0 "$TEST_BUILD/tests/edited/check" "$BATS_TEST_TMPDIR/tuning.db"
     [ "$(grep -c '^ok ' <<<"$output")" = 2 ]
 }

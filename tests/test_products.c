@@ -200,6 +200,53 @@ static void every_loop_agrees_with_the_reference(void **state)
     }
 }
 
+/* Each column fades at its own rate, under data that is ordinary, or has gaps, spikes or
+ * infinities. */
+static void fill_channels(workload *w, uint64_t *random)
+{
+    static const double gaps[] = {0, -0.0, 0x1p-100, 0x1p100, INFINITY};
+    const dimensions size = w->options.size;
+    const uint64_t period = 2 + random_below(random, 2000), gap = random_below(random, period);
+    const double in_gap = gaps[random_below(random, COUNT_OF(gaps))];
+    const bool has_gaps = random_below(random, 3);
+    for (size_t i = 0; i < element_count(size); i++) {
+        double wobble = (double)random_below(random, 1000) / 1000;
+        double gate = (1 - wobble / 1024) * pow(0.99, 1 << i % size.inner * 5 % 11);
+        double data = has_gaps && i / size.inner % period > gap ? in_gap : wobble - 0.5;
+        number_write(workload_initial(w, ARRAY_GATES), w->problem->input, i,
+                     real_number(i % 7 ? gate : -gate));
+        number_write(workload_initial(w, ARRAY_INPUT), w->problem->input, i, real_number(data));
+    }
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (w->arrays[role].initial)
+            assert_int_equal(clEnqueueWriteBuffer(queue, workload_argument(w, role)->buffer,
+                                                  CL_TRUE, 0, w->arrays[role].bytes,
+                                                  w->arrays[role].initial, 0, NULL, NULL),
+                             CL_SUCCESS);
+}
+
+static void columns_may_fade_at_different_rates(void **state)
+{
+    uint64_t random = setting("TEST_SEED", 0);
+    pscan_plan *plan = plan_if_possible("inclusive:recurrence:f32:axis",
+                                        "algorithm=chained,chunk=4096", SHAPE_NARROW);
+    if (!plan)
+        skip();
+    for (unsigned round = 0; round < 12 * setting("TEST_CASES", 8);
+         round += setting("TEST_STRIDE", 1)) {
+        workload w;
+        bool wrong;
+        workload_options options = random_options(random_size(SHAPE_NARROW, &random), &random);
+        assert_ok(workload_create(&w, ps, queue, &plan->problem, options));
+        fill_channels(&w, &random);
+        assert_ok(workload_verify(&w, plan, &wrong));
+        if (wrong)
+            fail_msg("round %u: %s", round, pscan_error_message());
+        workload_free(&w);
+    }
+    pscan_plan_destroy(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +256,7 @@ int main(void)
         cmocka_unit_test(recurrences_follow_a_loop),
         cmocka_unit_test(gates_that_rise_at_the_very_end_bring_a_value_back),
         cmocka_unit_test(within_range_plain_arithmetic_gives_the_bits),
+        cmocka_unit_test(columns_may_fade_at_different_rates),
         cmocka_unit_test(every_loop_agrees_with_the_reference),
     };
     return RUN_ON_DEVICE(tests);

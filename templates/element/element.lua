@@ -103,6 +103,12 @@ local function describe(request)
   return e
 end
 
+---@param request request
+---@return boolean
+local function has_columns(request)
+  return request.shape == "narrow" or request.shape == "wide"
+end
+
 ---@param e element
 ---@param request request
 ---@return value_contract
@@ -123,6 +129,7 @@ local function value_of(e, request)
     restarts = e.has_heads,
     scales = scales,
     fades = op.fades == true,
+    fades_unevenly = op.fades == true and has_columns(request), -- each lane at its own rate
     has_origin = e.init_first,
     is_costly = op.opaque == true and not ordered,
     pairs_in_halves = not e.acc.custom,
@@ -158,7 +165,6 @@ function element.describe(request)
   request.value = value_of(e, request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
-  local columns = request.shape == "narrow" or request.shape == "wide"
   local lists_totals = e.reduces
     and (e.is_ragged or problem.layout.has_axis and request.shape ~= "long")
   ---@class output_contract
@@ -168,7 +174,6 @@ function element.describe(request)
     is_dense = e.scans,
     lags = e.exclusive,
     is_uneven = e.selects,
-    only_gathers = e.op == nil,
     lists_totals = lists_totals,
     can_stage = not e.output.custom and (e.scans or e.selects or lists_totals),
     -- Shifting leaves stale lanes at a part's end, which a user's operator must not see.
@@ -177,7 +182,7 @@ function element.describe(request)
   ---@class address_contract
   request.address = {
     many_lines = problem.layout.has_axis,
-    columns = columns,
+    columns = has_columns(request),
     ragged = e.is_ragged,
     extent = e.by_offsets and F.count + F.segments or F.count, -- what windows cover
   }

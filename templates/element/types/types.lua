@@ -10,9 +10,11 @@ local types = {}
 ---@field custom? boolean
 ---@field storage? boolean it is only stored, and NAME.cl.in has widen_NAME and narrow_NAME
 ---@field name? string
+---@field digits? integer of a float: the bits below its exponent
+---@field bias? integer of a float's exponent
 
 local INTEGERS = { [1] = "char", [2] = "short", [4] = "int", [8] = "long" }
-local FLOATS = { [4] = "float", [8] = "double" }
+local FLOATS = { [4] = { "float", 23, 127 }, [8] = { "double", 52, 1023 } }
 
 ---@param bytes integer
 ---@param signed boolean?
@@ -27,10 +29,11 @@ function types.of(traits)
   if traits.is_integer then
     return types.integer(traits.bytes, traits.is_signed)
   elseif traits.computed_bytes > 0 then
-    local c = FLOATS[traits.computed_bytes]
+    local c = FLOATS[traits.computed_bytes][1]
     return { c = c, bytes = traits.bytes, float = true, storage = true, name = traits.name }
   elseif traits.is_float then
-    return { c = FLOATS[traits.bytes], bytes = traits.bytes, float = true }
+    local c, digits, bias = table.unpack(FLOATS[traits.bytes])
+    return { c = c, bytes = traits.bytes, float = true, digits = digits, bias = bias }
   end
   assert(traits.name == "custom", "the templates do not know the type " .. traits.name)
   return { c = "pscan_value", bytes = traits.bytes, custom = true }

@@ -70,10 +70,11 @@ end
 ---@param request request
 ---@return integer
 local function held_bytes(v, request)
-  if request.output.only_gathers then
+  if request.output.is_uneven then
     return 2 * request.value.lane_bytes -- one part leaves while the next comes in
   end
-  return (request.value.pack_bytes(v.vector_width) + v.vector_width - 1) // v.vector_width
+  local note = request.value.scales and 1 or 0
+  return (request.value.pack_bytes(v.vector_width) + note + v.vector_width - 1) // v.vector_width
 end
 
 ---The most elements in a part, so that it can be held.
@@ -98,10 +99,12 @@ local function default_chunk_bytes(request)
   local value, is_small = request.value, request.elements * request.value.bytes <= 1 << 20
   if request.address.columns then
     return is_small and SHORT_CHUNK_BYTES or STACK_BYTES -- a total for each column makes parts dear
-  elseif request.output.only_gathers and leaves_cache(request) then
+  elseif request.output.is_uneven and leaves_cache(request) then
     return STACK_BYTES // 2 -- only what is kept is held
   elseif not request.output.takes_results and leaves_cache(request) then
     return STACK_BYTES -- nothing is held, and long runs read fastest
+  elseif value.scales and not is_small then
+    return STACK_BYTES // 2 -- totals are dear, and half of the room is seldom touched
   end
   if request.address.ragged and leaves_cache(request) then
     return 2 * SHORT_CHUNK_BYTES -- each window starts with cold offsets

@@ -80,7 +80,7 @@ function walk.launches(v, request, launches, holds)
   local is_short = ragged or limits.longest_row[request.shape] ~= nil -- or may be
   -- A held part can be sent from any element on, so it needs no staging to be aligned.
   local shifts = holds and streams and request.output.can_shift and not columns
-  local gathers = holds and request.output.only_gathers
+  local gathers = holds and request.output.is_uneven
   local block = strip and request.output.takes_results and strip * rows or v.items_per_thread
   local is_direct = gathers or shifts and request.shape == "flat" and not ragged
   local staging = not is_direct and staging_of(v, request, block) or nil
@@ -103,8 +103,11 @@ function walk.launches(v, request, launches, holds)
         index
       )
     end,
-    -- The unrolled ends of lines multiply plainly, once the reach `r` of their elements is known.
     held_origin = value.fades and "unknown_origin(held->follows_anything)" or "spread(neutral())",
+    with_origin = function(origin, x)
+      return value.has_origin and ("combine_packs(%s, %s)"):format(origin, x) or x
+    end,
+    -- The unrolled ends of lines multiply plainly, once the reach `r` of their elements is known.
     with_reach = value.scales and ", r" or "",
     if_near = function(place, n, step)
       return value.scales and (" && is_near(r = reach_at(c, %s, %s, %s))"):format(place, n, step)
