@@ -92,29 +92,76 @@ static void recurrences_follow_a_loop(void **state)
     }
 }
 
-/* The last block of narrow rows is read pack by pack, and its first packs need no far carries. */
-static void gates_that_rise_at_the_very_end_bring_a_value_back(void **state)
+enum { ROWS = 8192, COLUMNS = 3, MIDDLE = ROWS / 2 /* where a part starts */ };
+
+typedef struct {
+    size_t row;
+    float gate, input;
+} change;
+
+/* Scans narrow rows in parts. All rows but these have gates of 1 and inputs of 0. */
+static void run_columns(const change *changes, size_t count, const float *init)
 {
-    enum { ROWS = 8192, COLUMNS = 3, COUNT = ROWS * COLUMNS };
+    enum { COUNT = ROWS * COLUMNS };
+    if (within_limit(COUNT) < COUNT)
+        skip_test("the count is over TEST_LIMIT");
     pscan_plan *plan = plan_if_possible("inclusive:recurrence:f32:axis",
                                         "algorithm=chained,chunk=4096", SHAPE_NARROW);
     if (!plan)
         skip();
-    if (within_limit(COUNT) < COUNT)
-        skip_test("the count is over TEST_LIMIT");
-    for (size_t i = 0; i < COUNT; i++) {
-        size_t left = ROWS - i / COLUMNS;
-        inputs[i] = left == ROWS ? 1 : 0;
-        gates[i] = left <= 3 ? 0x1p100F : left > 197 && left <= 200 ? 0x1p-100F : 1;
-    }
+    for (size_t i = 0; i < COUNT; i++)
+        gates[i] = 1, inputs[i] = 0;
+    for (const change *c = changes; c < changes + count; c++)
+        for (size_t i = c->row * COLUMNS; i < (c->row + 1) * COLUMNS; i++)
+            gates[i] = c->gate, inputs[i] = c->input;
     pscan_args args = {.outer = 1,
                        .count = ROWS,
                        .inner = COLUMNS,
+                       .init = init,
                        .gates.buffer = buffer_with(gates, sizeof gates)};
     enqueue_on(plan, args, inputs, got);
-    assert_true(got[COUNT - 1] == 1);
     release_buffer(&args.gates.buffer);
     pscan_plan_destroy(plan);
+}
+
+static void expect_from(size_t row, float expected)
+{
+    for (size_t i = row * COLUMNS; i < (size_t)ROWS * COLUMNS; i++)
+        if (got[i] != expected)
+            fail_msg("row %zu has %a, and not %a", i / COLUMNS, got[i], expected);
+}
+
+/* The last block of narrow rows is read pack by pack, and its first packs need no far carries. */
+static void gates_that_rise_at_the_very_end_bring_a_value_back(void **state)
+{
+    static const change changes[] = {{0, 1, 1},
+                                     {ROWS - 200, 0x1p-100F, 0},
+                                     {ROWS - 199, 0x1p-100F, 0},
+                                     {ROWS - 198, 0x1p-100F, 0},
+                                     {ROWS - 3, 0x1p100F, 0},
+                                     {ROWS - 2, 0x1p100F, 0},
+                                     {ROWS - 1, 0x1p100F, 0}};
+    run_columns(changes, COUNT_OF(changes), NULL);
+    expect_from(ROWS - 1, 1);
+}
+
+/* The inputs cancel, and keep each result large enough to pass for right. */
+static void a_part_that_rises_brings_a_faint_value_back(void **state)
+{
+    static const change changes[] = {{0, 1, 0x1p-88F},
+                                     {MIDDLE - 256, 0x1p-125F, 0x1p-88F},
+                                     {MIDDLE, 0x1p100F, 0x1p-11F - 0x1p12F}};
+    run_columns(changes, COUNT_OF(changes), &(float){1});
+    expect_from(MIDDLE, 0x1p-11F + 0x1p-25F);
+}
+
+/* The part needs no carries, so its own gates are all that the init would pass through. */
+static void a_huge_init_stays_faded_in_later_parts(void **state)
+{
+    static const change changes[] = {
+        {0, 0x1p-100F, 0}, {MIDDLE, 0x1p-62F, 1}, {MIDDLE + 256, 0x1p-62F, 1}};
+    run_columns(changes, COUNT_OF(changes), &(float){0x1p127F});
+    expect_from(MIDDLE, 1);
 }
 
 static void define_plainly(float *gate, float *y, size_t n)
@@ -255,6 +302,8 @@ int main(void)
         cmocka_unit_test(exponents_have_no_bound),
         cmocka_unit_test(recurrences_follow_a_loop),
         cmocka_unit_test(gates_that_rise_at_the_very_end_bring_a_value_back),
+        cmocka_unit_test(a_part_that_rises_brings_a_faint_value_back),
+        cmocka_unit_test(a_huge_init_stays_faded_in_later_parts),
         cmocka_unit_test(within_range_plain_arithmetic_gives_the_bits),
         cmocka_unit_test(columns_may_fade_at_different_rates),
         cmocka_unit_test(every_loop_agrees_with_the_reference),
