@@ -22,6 +22,9 @@ $(TESTS)/test_variants: $(TESTS)/test_variants.o $(TESTS)/support/boundaries.o \
 		$(TESTS)/support/coverage.o $(BUILD)/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
+$(addprefix $(TESTS)/test_,database store): %: %.o $(TESTS)/support/database.o $(BUILD)/embedded.o $(SUPPORT)
+	$(LINK) $(TEST_LIBS)
+
 $(TESTS)/test_database: TEST_LIBS += -Wl,--wrap=sqlite3_libversion
 
 $(TESTS)/test_device_list: TEST_LIBS += \
@@ -84,7 +87,7 @@ test-drivers: $(C_TESTS) $(TESTS)/planted/race
 
 test-sanitizers:
 	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
-		SANITIZED='arguments database faults host_arrays parsers concurrency' sanitized-tests
+		SANITIZED='arguments database store faults host_arrays parsers concurrency' sanitized-tests
 	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' SANITIZED='concurrency host_arrays' sanitized-tests
 
 sanitized-tests: export LSAN_OPTIONS = suppressions=$(abspath tests/support/driver-leaks.txt):print_suppressions=0
