@@ -145,6 +145,13 @@ static void gates_that_rise_at_the_very_end_bring_a_value_back(void **state)
     expect_from(ROWS - 1, 1);
 }
 
+static void a_faint_term_still_sets_the_last_bit(void **state)
+{
+    static const change changes[] = {{0, 1, 0.5F}, {256, 0x1p-124F, 0.5F}};
+    run_columns(changes, COUNT_OF(changes), &(float){0x1p100F});
+    expect_from(256, 0.5F + 0x1p-24F);
+}
+
 /* The inputs cancel, and keep each result large enough to pass for right. */
 static void a_part_that_rises_brings_a_faint_value_back(void **state)
 {
@@ -302,6 +309,7 @@ int main(void)
         cmocka_unit_test(exponents_have_no_bound),
         cmocka_unit_test(recurrences_follow_a_loop),
         cmocka_unit_test(gates_that_rise_at_the_very_end_bring_a_value_back),
+        cmocka_unit_test(a_faint_term_still_sets_the_last_bit),
         cmocka_unit_test(a_part_that_rises_brings_a_faint_value_back),
         cmocka_unit_test(a_huge_init_stays_faded_in_later_parts),
         cmocka_unit_test(within_range_plain_arithmetic_gives_the_bits),
