@@ -12,6 +12,7 @@ SYSTEM_DB ?= /var/lib/pscan/tuning.db
 BUILD ?= build
 
 CFLAGS ?= -O2 -g
+HOST_CFLAGS ?= -O3
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 LUA ?= lua5.4
@@ -40,15 +41,16 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if
 DEFINES := -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DPSCAN_LEAST_SQLITE='"$(LEAST_SQLITE)"' \
 	-DPSCAN_VERSION='"$(VERSION)"' -DPSCAN_SYSTEM_DB='"$(SYSTEM_DB)"'
 INCLUDES := -I. -Iruntime/include -Impi -I$(BUILD) $(call headers_of,OpenCL sqlite3 $(LUA_PACKAGE))
-# The host reference needs every operation rounded on its own.
-OWN_CFLAGS := -std=c11 -fPIC -pthread -ffp-contract=off $(WARNINGS) $(DEFINES) $(INCLUDES)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
+OWN_CFLAGS := -std=c11 -fPIC -pthread -fopenmp-simd $(WARNINGS) $(DEFINES) $(INCLUDES)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 GEN_TOOLS := gen/main.c gen/source_file.c gen/targets.c
 GEN := $(call objects,$(filter-out $(GEN_TOOLS),$(wildcard gen/*.c)))
 DB_READER := $(call objects,db/failure.c db/open.c db/sql.c db/winners.c)
-RUNTIME := $(GEN) $(DB_READER) $(call objects,$(wildcard runtime/*.c))
+HOST := $(call objects,$(wildcard host/*.c)) \
+	$(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),$(BUILD)/host/exact.avx2.o $(BUILD)/host/ordered.avx2.o)
+RUNTIME := $(GEN) $(HOST) $(DB_READER) $(call objects,$(wildcard runtime/*.c))
 TOOLS := $(filter-out $(RUNTIME),$(call objects,$(filter-out %/main.c,$(wildcard gen/*.c db/*.c tuner/*.c tuner/*/*.c))))
 EMBEDDED_FOLDERS := $(sort $(shell find gen/lua templates -type d))
 EMBEDDED := $(sort $(wildcard $(EMBEDDED_FOLDERS:%=%/*.lua) $(EMBEDDED_FOLDERS:%=%/*.cl.in)))
@@ -68,11 +70,18 @@ all: $(PROGRAMS) $(LIBRARIES:%=$(BUILD)/lib%.so) $(LIBRARIES:%=$(BUILD)/lib%.a)
 
 define COMPILE
 @mkdir -p $(@D)
-$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
+$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LAST_CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
 endef
 
 $(BUILD)/%.o: %.c
 	$(COMPILE)
+
+$(BUILD)/%.avx2.o: %.c
+	$(COMPILE) -mavx2 -DFOR_AVX2
+
+# Whatever CFLAGS say, each operation on floats is rounded on its own, and the host's loops use vectors.
+LAST_CFLAGS := -fno-fast-math -ffp-contract=off
+$(HOST): LAST_CFLAGS += $(HOST_CFLAGS)
 
 $(BUILD)/%.o: $(BUILD)/%.c
 	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -c -o $@ $<

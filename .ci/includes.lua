@@ -4,6 +4,7 @@
 -- A file may include from its own folder, and from the levels before its own.
 local LEVELS = {
   { "gen", "db" },
+  { "host" },
   { "runtime" },
   { "mpi", "tuner/check", "tuner/stored" },
   { "tuner/measure" },

@@ -29,7 +29,9 @@ enum {
     SCALAR_INNER,
     SCALAR_LINES, /* outer * inner; 0 in a launch that only warms a kernel up */
     SCALAR_SEGMENT_COUNT,
-    SCALAR_FIRST_INDEX,
+    SCALAR_FIRST_INDEX,  /* of a piece's input, as hooks see it, */
+    SCALAR_FIRST_OUTPUT, /* and of its output, unless it scans */
+    SCALAR_INDEX_STEP,   /* from one element's index to the next, in a strided flat array */
     SCALAR_LEVEL,
     SCALAR_EPOCH,
     SCALAR_POLL_LIMIT,
@@ -40,16 +42,19 @@ enum {
     SCALAR_SETTING,      /* and on, from the recipe */
     SCALAR_OFFSET = SCALAR_SETTING + MAX_RUN_TIME_SETTINGS, /* plus an array_role */
     SCALAR_IS_GIVEN = SCALAR_OFFSET + ARRAY_ROLES,          /* likewise */
-    SCALAR_KINDS = SCALAR_IS_GIVEN + ARRAY_ROLES
+    SCALAR_STEP = SCALAR_IS_GIVEN + ARRAY_ROLES, /* and on, as in pscan_strides */
+    SCALAR_KINDS = SCALAR_STEP + 9
 };
 
-/* How a float product passes between the pieces of one array: mantissa * 2^exponent. */
+/* How a float product or recurrence passes between the pieces of one array. The product, of factors
+ * or of gates, is mantissa * 2^exponent. */
 typedef struct {
     union {
         float f32;
         double f64;
     } mantissa;
     int64_t exponent;
+    unsigned char data[8]; /* a recurrence's accumulator */
 } scaled_product;
 
 /* As the templates and the error messages spell them. */

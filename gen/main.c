@@ -19,7 +19,10 @@ static const char usage[] =
     "  --list             list the variants instead\n"
     "  --algorithm NAME   only this algorithm or tile_scan\n"
     "  --target NAME      " TARGET_NAMES " (default cpu)\n"
-    "  --shape NAME       along an axis: tiny, short, long, narrow, wide (default long)\n"
+    "  --shape NAME       along an axis: tiny, short, long, narrow, wide (default long);\n"
+    "                     with segments: flat, narrow, wide (default flat)\n"
+    "  --strides I,O,G    how the innermost dimension of input, output and gates lies: each\n"
+    "                     forward, backward or any; gates also none (default: packed arrays)\n"
     "  --count N          elements to choose defaults and show launches for (default 67108864)\n"
     "  --source FILE      OpenCL C for a custom type, operator or hooks\n"
     "  --parameters TEXT  the hooks' parameters\n"
@@ -27,7 +30,7 @@ static const char usage[] =
 
 typedef struct {
     bool list;
-    const char *algorithm, *target, *shape, *count, *source_path, *parameters;
+    const char *algorithm, *target, *shape, *count, *source_path, *parameters, *strides;
     const char *problem, *variant;
 } options;
 
@@ -72,6 +75,39 @@ static pscan_status print_variants(generator *gen, const gen_request *request, c
     return PSCAN_OK;
 }
 
+static pscan_status read_form(const pscan_problem *problem, const char *text, stride_form *form)
+{
+    unsigned char *kinds[] = {&form->input, &form->output, &form->gates};
+    const char *word = text;
+    form->is_strided = true;
+    for (size_t i = 0, length; i < COUNT_OF(kinds) && *word; i++, word += length + !!word[length]) {
+        length = strcspn(word, ",");
+        while (*kinds[i] < STEP_KINDS && (strlen(step_names[*kinds[i]]) != length ||
+                                          strncmp(word, step_names[*kinds[i]], length) != 0))
+            ++*kinds[i];
+        if (*kinds[i] == STEP_KINDS || (*kinds[i] == STEP_NONE && kinds[i] != &form->gates))
+            break;
+    }
+    if (*word || kind_table[problem->kind].selects ||
+        (!problem_scans(problem) && form->output == STEP_BACKWARD))
+        return fail(PSCAN_ERROR_ARGUMENT, "--strides: '%s' is not a form that this problem has", text);
+    return PSCAN_OK;
+}
+
+static pscan_status check_shape(const gen_request *request, const char *name)
+{
+    const layout_traits *layout = &layout_table[request->problem->layout];
+    const shape which = request->shape;
+    if (layout->has_axis       ? which != SHAPE_FLAT && which != SHAPE_COUNT
+        : layout->has_segments ? which == SHAPE_FLAT || which == SHAPE_NARROW || which == SHAPE_WIDE
+                               : which == SHAPE_FLAT)
+        return PSCAN_OK;
+    return fail(PSCAN_ERROR_ARGUMENT, "--shape: '%s' is not %s", name,
+                layout->has_axis       ? "one of tiny, short, long, narrow, wide"
+                : layout->has_segments ? "one of flat, narrow, wide"
+                                       : "flat, as this problem is");
+}
+
 static pscan_status generate(const pscan_problem *problem, const options *o)
 {
     char *end;
@@ -81,12 +117,12 @@ static pscan_status generate(const pscan_problem *problem, const options *o)
     bool axis = problem->layout == PSCAN_AXIS;
     shape usual = axis ? SHAPE_LONG : SHAPE_FLAT;
     gen_request request = {problem, o->shape ? shape_named(o->shape) : usual,
-                           size_class_of(problem, count), target_named(o->target), o->algorithm};
+                           size_class_of(problem, count), target_named(o->target), .only = o->algorithm};
     if (!request.limits)
         return fail(PSCAN_ERROR_ARGUMENT, "--target: '%s' is not one of " TARGET_NAMES, o->target);
-    if (request.shape == SHAPE_COUNT || (request.shape == SHAPE_FLAT) == axis)
-        return fail(PSCAN_ERROR_ARGUMENT, "--shape: '%s' is not %s", o->shape,
-                    axis ? "one of tiny, short, long, narrow, wide" : "flat, as this problem is");
+    TRY(check_shape(&request, o->shape));
+    if (o->strides)
+        TRY(read_form(problem, o->strides, &request.form));
     generator *gen;
     TRY(generator_open(&gen));
     pscan_status status =
@@ -115,11 +151,12 @@ int main(int argc, char **argv)
 {
     options o = {.target = "cpu", .count = "67108864", .variant = ""};
     const char **values[] = {&o.algorithm, &o.target,      &o.shape,
-                             &o.count,     &o.source_path, &o.parameters};
+                             &o.count,     &o.source_path, &o.parameters, &o.strides};
     static const struct option known[] = {
         {"algorithm", required_argument, NULL, 0}, {"target", required_argument, NULL, 1},
         {"shape", required_argument, NULL, 2},     {"count", required_argument, NULL, 3},
         {"source", required_argument, NULL, 4},    {"parameters", required_argument, NULL, 5},
+        {"strides", required_argument, NULL, 6},
         {"list", no_argument, NULL, 'l'},          {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},       {0}};
     for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;) {

@@ -23,6 +23,7 @@ typedef struct {
     unsigned size_class;
     const device_limits *limits;
     const char *only; /* if not NULL, only variants with this algorithm or word, such as "lanes" */
+    stride_form form;
 } gen_request;
 
 #endif

@@ -25,6 +25,8 @@ static const char *const scalar_names[] = {
     [SCALAR_LINES] = "lines",
     [SCALAR_SEGMENT_COUNT] = "segment_count",
     [SCALAR_FIRST_INDEX] = "first_index",
+    [SCALAR_FIRST_OUTPUT] = "first_output",
+    [SCALAR_INDEX_STEP] = "index_step",
     [SCALAR_LEVEL] = "level",
     [SCALAR_EPOCH] = "epoch",
     [SCALAR_POLL_LIMIT] = "poll_limit",
@@ -104,6 +106,13 @@ int push_constants(lua_State *lua)
         set_number(lua, name, SCALAR_OFFSET + role);
         snprintf(name, sizeof name, "has_%s", buffer_names[role]);
         set_number(lua, name, SCALAR_IS_GIVEN + role);
+    }
+    static const char *const strided[] = {"input", "output", "gates"};
+    static const char *const dimension_names[] = {"outer", "count", "inner"};
+    for (unsigned i = 0; i < SCALAR_KINDS - SCALAR_STEP; i++) {
+        char name[IDENTIFIER_BYTES];
+        snprintf(name, sizeof name, "%s_%s_step", strided[i / 3], dimension_names[i % 3]);
+        set_number(lua, name, SCALAR_STEP + i);
     }
     lua_setfield(lua, -2, "scalars");
     return 1;
@@ -187,6 +196,15 @@ static void push_limits(lua_State *lua, const device_limits *limits)
     set_number(lua, "cache_bytes", limits->cache_bytes);
 }
 
+static void push_form(lua_State *lua, stride_form form)
+{
+    lua_newtable(lua);
+    set_text(lua, "input", step_names[form.input]);
+    set_text(lua, "output", step_names[form.output]);
+    set_text(lua, "gates", step_names[form.gates]);
+    set_flag(lua, "rows_adjoin", form.rows_adjoin);
+}
+
 void push_request(lua_State *lua, const gen_request *request)
 {
     lua_newtable(lua);
@@ -194,6 +212,10 @@ void push_request(lua_State *lua, const gen_request *request)
     lua_setfield(lua, -2, "problem");
     push_limits(lua, request->limits);
     lua_setfield(lua, -2, "device");
+    if (request->form.is_strided) {
+        push_form(lua, request->form);
+        lua_setfield(lua, -2, "strides");
+    }
     set_text(lua, "only", request->only);
     set_text(lua, "shape", shape_name(request->shape));
     set_number(lua, "elements", size_class_elements(request->problem, request->size_class));

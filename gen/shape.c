@@ -8,20 +8,34 @@
 enum { SMALLEST_CLASS_BYTES = 16 * 1024 };
 
 static const char *const names[SHAPE_COUNT] = {"flat", "tiny", "short", "long", "narrow", "wide"};
+const char *const step_names[STEP_KINDS] = {"forward", "backward", "none", "any"};
+
+dimensions dimensions_in_full(const pscan_problem *problem, dimensions given)
+{
+    if (problem->layout != PSCAN_AXIS)
+        given.outer = 1, given.inner = MAX(given.inner, 1);
+    return given;
+}
 
 dimensions dimensions_of(const pscan_problem *problem, const pscan_args *args)
 {
-    bool axis = problem->layout == PSCAN_AXIS;
-    return (dimensions){axis ? args->outer : 1, args->count, axis ? args->inner : 1,
-                        args->segment_count};
+    return dimensions_in_full(
+        problem, (dimensions){args->outer, args->count, args->inner, args->segment_count});
+}
+
+uint64_t known_output_count(const pscan_problem *problem, dimensions size)
+{
+    if (problem_is_segmented(problem))
+        return problem_scans(problem) ? size.count : size.segments;
+    return problem_scans(problem) ? element_count(size) : size.outer * size.inner;
 }
 
 shape shape_of(const pscan_problem *problem, dimensions size)
 {
-    if (problem->layout != PSCAN_AXIS)
-        return SHAPE_FLAT;
     if (size.inner > 1)
         return size.inner <= NARROW_INNER ? SHAPE_NARROW : SHAPE_WIDE;
+    if (problem->layout != PSCAN_AXIS)
+        return SHAPE_FLAT;
     if (size.count <= TINY_COUNT)
         return SHAPE_TINY;
     return size.count <= SHORT_COUNT ? SHAPE_SHORT : SHAPE_LONG;

@@ -10,13 +10,13 @@
 enum { MAX_ELEMENTS_LOG2 = 40 };
 #define MAX_ELEMENTS (UINT64_C(1) << MAX_ELEMENTS_LOG2)
 
-/* outer and inner are 1 unless the layout is PSCAN_AXIS. */
+/* outer is 1 unless the layout is PSCAN_AXIS, and so is inner unless it has that or segments. */
 typedef struct {
     uint64_t outer, count, inner, segments;
 } dimensions;
 
 typedef enum {
-    SHAPE_FLAT,   /* every layout but PSCAN_AXIS */
+    SHAPE_FLAT,   /* one array, or its segments */
     SHAPE_TINY,   /* rows of up to TINY_COUNT */
     SHAPE_SHORT,  /* rows of up to SHORT_COUNT */
     SHAPE_LONG,   /* longer rows */
@@ -27,6 +27,19 @@ typedef enum {
 
 enum { TINY_COUNT = 32, SHORT_COUNT = 2048, NARROW_INNER = 32 };
 
+/* How an array's innermost dimension lies in memory. */
+typedef enum { STEP_FORWARD, STEP_BACKWARD, STEP_NONE, STEP_ANY, STEP_KINDS } step_kind;
+
+/* All that a kernel knows of a call's strides when it is built; all zero for packed arrays. A
+ * reduction's output is packed if its kind is STEP_FORWARD. */
+typedef struct {
+    bool is_strided;
+    bool rows_adjoin; /* narrow columns: in each array, a matrix is one run of elements */
+    unsigned char input, output, gates; /* each a step_kind */
+} stride_form;
+
+extern const char *const step_names[STEP_KINDS];
+
 /* Class k is centred on 16 KiB * 4^k of the wider of input and output. From FIRST_LARGE_CLASS
  * (64 MiB) on, data is past the caches, so a winner also serves the classes above its own. */
 enum { SIZE_CLASS_COUNT = 9, FIRST_LARGE_CLASS = 6 };
@@ -36,7 +49,13 @@ static inline uint64_t element_count(dimensions size)
     return size.outer * size.count * size.inner;
 }
 
+/* From dimensions as a caller gives them, with 0 for those that the layout lacks. */
+dimensions dimensions_in_full(const pscan_problem *problem, dimensions given);
 dimensions dimensions_of(const pscan_problem *problem, const pscan_args *args);
+
+/* What output_count receives, unless the data decides. With segments it counts rows. */
+uint64_t known_output_count(const pscan_problem *problem, dimensions size);
+
 shape shape_of(const pscan_problem *problem, dimensions size);
 
 /* The largest dimensions of this shape within `size`; false if no call within it has the shape. */

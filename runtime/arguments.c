@@ -2,8 +2,10 @@
 
 #include "runtime/opencl.h"
 #include "runtime/plan.h"
+#include "runtime/regions.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #define WRONG(...) fail(PSCAN_ERROR_ARGUMENT, __VA_ARGS__)
@@ -16,40 +18,38 @@ const pscan_array *array_in(const pscan_args *args, array_role role)
     return arrays[role];
 }
 
-array_need array_need_of(const pscan_problem *p, dimensions size, array_role role)
+array_use use_of(const pscan_problem *p, array_role role)
 {
-    bool by_offsets = p->layout == PSCAN_BY_OFFSETS;
-    uint64_t elements = element_count(size);
-    uint64_t lines = by_offsets ? size.segments : size.outer * size.inner;
-    uint64_t outputs = p->kind == PSCAN_REDUCE && !problem_compacts(p) ? lines : elements;
-    uint64_t markers = by_offsets ? size.segments + (size.segments > 0) : elements;
-    array_use inits = p->kind == PSCAN_SELECT ? USE_NEVER : USE_OPTIONAL;
     switch (role) {
     case ARRAY_INPUT:
-        return (array_need){buffer_names[role],
-                            p->hooks & PSCAN_HOOK_LOAD ? USE_OPTIONAL : USE_REQUIRED, false,
-                            p->input, elements};
+        return p->hooks & PSCAN_HOOK_LOAD ? USE_OPTIONAL : USE_REQUIRED;
     case ARRAY_OUTPUT:
-        return (array_need){buffer_names[role],
-                            p->hooks & PSCAN_HOOK_STORE || !elements ? USE_OPTIONAL : USE_REQUIRED,
-                            true, p->output, outputs};
+        return p->hooks & PSCAN_HOOK_STORE ? USE_OPTIONAL : USE_REQUIRED;
     case ARRAY_SEGMENTS:
-        return (array_need){buffer_names[role],
-                            problem_reads_segments(p) ? USE_REQUIRED : USE_NEVER, false,
-                            p->segment_type, markers};
+        return problem_reads_segments(p) ? USE_REQUIRED : USE_NEVER;
     case ARRAY_GATES:
-        return (array_need){buffer_names[role],
-                            op_table[p->op].reads_gates ? USE_REQUIRED : USE_NEVER, false, p->input,
-                            elements};
+        return op_table[p->op].reads_gates ? USE_REQUIRED : USE_NEVER;
     case ARRAY_DEVICE_INIT:
-        return (array_need){buffer_names[role], inits, false, p->accumulator, lines};
     case ARRAY_TOTAL:
-        return (array_need){buffer_names[role], inits, true, p->accumulator, lines};
-    case ARRAY_DEVICE_COUNT:
-        return (array_need){buffer_names[role], USE_OPTIONAL, false, PSCAN_U64, 1};
+        return kind_table[p->kind].selects ? USE_NEVER : USE_OPTIONAL;
     default:
-        return (array_need){buffer_names[role], USE_OPTIONAL, true, PSCAN_U64, 1};
+        return USE_OPTIONAL;
     }
+}
+
+static bool is_written(array_role role)
+{
+    return role == ARRAY_OUTPUT || role == ARRAY_TOTAL || role == ARRAY_OUTPUT_COUNT;
+}
+
+array_need array_need_of(const pscan_problem *p, dimensions size, array_role role)
+{
+    const pscan_type types[] = {p->input,       p->output,      p->segment_type, p->input,
+                                p->accumulator, p->accumulator, PSCAN_U64,       PSCAN_U64};
+    const view v = view_of(p, size, NULL, role);
+    bool may_lack = role == ARRAY_OUTPUT && !element_count(size);
+    return (array_need){buffer_names[role], may_lack ? USE_OPTIONAL : use_of(p, role),
+                        is_written(role), types[role], view_elements(&v)};
 }
 
 bool call_has_work(const pscan_problem *problem, const pscan_args *args)
@@ -61,26 +61,55 @@ bool call_has_work(const pscan_problem *problem, const pscan_args *args)
            (has_output && array_need_of(problem, size, ARRAY_OUTPUT).elements);
 }
 
+static bool is_zero(const void *bytes, size_t count)
+{
+    static const char zeros[sizeof((pscan_args *)0)->reserved];
+    return memcmp(bytes, zeros, count) == 0;
+}
+
+/* `given` is as the caller has it, with 0 for what a layout lacks. */
+static pscan_status check_size(const pscan_problem *problem, dimensions given, bool has_strides)
+{
+    const layout_traits *layout = &layout_table[problem->layout];
+    if (!layout->has_axis && given.outer)
+        return WRONG("args.outer: only PSCAN_AXIS has it");
+    if (!layout->has_axis && !layout->has_segments && given.inner)
+        return WRONG("args.inner: only PSCAN_AXIS and segments have it");
+    if (!layout->lists_segments && given.segments)
+        return WRONG("args.segment_count: only PSCAN_BY_OFFSETS has it");
+    if (has_strides && kind_table[problem->kind].selects)
+        return WRONG("args.strides: a selection takes none");
+
+    uint64_t lines, elements;
+    if (__builtin_mul_overflow(MAX(given.outer, 1), MAX(given.inner, 1), &lines) ||
+        __builtin_mul_overflow(lines, MAX(given.count, 1), &elements) || elements > MAX_ELEMENTS)
+        return WRONG("args.count: %s is over the limit of 2^40 elements",
+                     layout->has_axis ? "outer * count * inner"
+                     : given.inner    ? "count * inner"
+                                      : "it");
+    if (__builtin_mul_overflow(lines, given.segments, &elements) || elements > MAX_ELEMENTS)
+        return WRONG("args.segment_count: %" PRIu64 "%s is over the limit of 2^40", given.segments,
+                     lines > 1 ? " times inner" : "");
+    return PSCAN_OK;
+}
+
 pscan_status check_dimensions(const pscan_problem *problem, const pscan_args *args)
 {
     if (!args)
         return WRONG("args: is NULL");
-    for (size_t i = 0; i < COUNT_OF(args->reserved); i++)
-        if (args->reserved[i])
-            return WRONG("args.reserved: must be zero");
-    if (problem->layout != PSCAN_AXIS && (args->outer || args->inner))
-        return WRONG("args.%s: only PSCAN_AXIS has it", args->outer ? "outer" : "inner");
-    if (problem->layout != PSCAN_BY_OFFSETS && args->segment_count)
-        return WRONG("args.segment_count: only PSCAN_BY_OFFSETS has it");
-    if (args->segment_count > MAX_ELEMENTS)
-        return WRONG("args.segment_count: %zu is over the limit of 2^40", args->segment_count);
+    if (!is_zero(&args->strides + 1, sizeof args->reserved - sizeof(void *)))
+        return WRONG("args.reserved: must be zero");
+    dimensions given = {args->outer, args->count, args->inner, args->segment_count};
+    return check_size(problem, given, args->strides);
+}
 
-    dimensions size = dimensions_of(problem, args);
-    uint64_t lines, elements;
-    if (__builtin_mul_overflow(MAX(size.outer, 1), MAX(size.inner, 1), &lines) ||
-        __builtin_mul_overflow(lines, MAX(size.count, 1), &elements) || elements > MAX_ELEMENTS)
-        return WRONG("args.count: %s is over the limit of 2^40 elements",
-                     problem->layout == PSCAN_AXIS ? "outer * count * inner" : "it");
+static pscan_status check_inits(const pscan_problem *problem, bool has_init, bool has_line_inits,
+                                const char *line_inits)
+{
+    if (has_init && has_line_inits)
+        return WRONG("args.init: cannot be given together with args.%s", line_inits);
+    if (has_init && kind_table[problem->kind].selects)
+        return WRONG("args.init: this problem takes none");
     return PSCAN_OK;
 }
 
@@ -102,13 +131,6 @@ pscan_status check_queue(const pscan_context *ps, cl_command_queue queue, bool *
     return PSCAN_OK;
 }
 
-/* The bytes that a call touches: within the buffer `root`, or in host memory if that is NULL. */
-typedef struct {
-    array_need need;
-    cl_mem root;
-    uint64_t start, end;
-} region;
-
 #define QUERY(buffer, name, type, value)                                                           \
     OPENCL(clGetMemObjectInfo, buffer, name, sizeof(type), value, NULL)
 
@@ -127,108 +149,148 @@ static pscan_status check_access(const pscan_context *ps, cl_mem buffer, const a
 }
 
 /* Sub-buffers alias their parent, and buffers on host memory may alias each other. */
-static pscan_status locate(cl_mem buffer, cl_mem_flags flags, region *r, uint64_t *origin)
+static pscan_status locate(cl_mem buffer, cl_mem_flags flags, region *r)
 {
     void *host = NULL;
+    cl_mem parent = NULL;
     size_t offset = 0;
     if (flags & CL_MEM_USE_HOST_PTR)
         TRY(QUERY(buffer, CL_MEM_HOST_PTR, void *, &host));
     if (!host)
-        TRY(QUERY(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, &r->root));
-    if (r->root)
+        TRY(QUERY(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, &parent));
+    if (parent)
         TRY(QUERY(buffer, CL_MEM_OFFSET, size_t, &offset));
-    else if (!host)
-        r->root = buffer;
-    *origin = (uintptr_t)host + offset;
+    r->root = parent || host ? parent : buffer;
+    r->origin = (uintptr_t)host + offset;
     return PSCAN_OK;
 }
 
-static pscan_status check_array(const pscan_plan *plan, const pscan_array *array, bool has_work,
-                                region *r)
+static pscan_status check_room(const pscan_array *array, const array_need *need, const region *r)
 {
-    const array_need *need = &r->need;
-    if (!array->buffer) {
-        if (need->use == USE_REQUIRED && need->elements && has_work)
-            return WRONG("args.%s: this problem needs its buffer, which is NULL", need->name);
-        return PSCAN_OK;
-    }
-    if (need->use == USE_NEVER)
-        return WRONG("args.%s: this problem takes none", need->name);
-
-    cl_mem_flags flags;
-    size_t buffer_bytes, element_bytes = type_bytes(&plan->problem, need->type);
-    uint64_t origin;
-    TRY(check_access(plan->ps, array->buffer, need, &flags));
+    size_t buffer_bytes;
     TRY(QUERY(array->buffer, CL_MEM_SIZE, size_t, &buffer_bytes));
-    size_t room = buffer_bytes / element_bytes;
-    if (array->offset > room || need->elements > room - array->offset)
-        return WRONG("args.%s: needs %" PRIu64 " elements of %s from offset %zu, but its buffer "
+    size_t room = buffer_bytes / r->view.element_bytes;
+    if ((uint64_t)-r->extent.low > array->offset)
+        return WRONG("args.%s: its steps lead %" PRId64 " elements back from offset %zu, which is "
+                     "before its buffer",
+                     need->name, -r->extent.low, array->offset);
+    if (array->offset > room || (uint64_t)r->extent.end > room - array->offset)
+        return WRONG("args.%s: needs %" PRId64 " elements of %s from offset %zu, but its buffer "
                      "holds %zu",
-                     need->name, need->elements, type_name(need->type), array->offset, room);
-    TRY(locate(array->buffer, flags, r, &origin));
+                     need->name, r->extent.end, type_name(need->type), array->offset, room);
+    return PSCAN_OK;
+}
+
+static pscan_status check_array(const pscan_plan *plan, const pscan_array *array,
+                                const array_need *need, region *r)
+{
+    cl_mem_flags flags;
+    TRY(check_access(plan->ps, array->buffer, need, &flags));
+    TRY(check_room(array, need, r));
+    TRY(locate(array->buffer, flags, r));
     /* A device with memory of its own works on an aligned copy. */
-    if (plan->ps->info.shares_host_memory && origin % plan_alignment(plan, need->type))
+    if (plan->ps->info.shares_host_memory && r->origin % plan_alignment(plan, need->type))
         return WRONG("args.%s: its host memory is not aligned for %s, at %zu bytes", need->name,
                      type_name(need->type), plan_alignment(plan, need->type));
-    r->start = origin + array->offset * element_bytes;
-    r->end = r->start + need->elements * element_bytes;
+    r->origin += array->offset * r->view.element_bytes;
     return PSCAN_OK;
 }
 
-static pscan_status check_pair(const pscan_problem *problem, const region *regions,
-                               array_role first, array_role second, bool *total_is_init)
+static pscan_status start_region(const pscan_problem *problem, dimensions size,
+                                 const pscan_strides *strides, array_role role, const char *name,
+                                 region *r)
 {
-    const region *a = &regions[first], *b = &regions[second];
-    if (a->root != b->root || MAX(a->start, b->start) >= MIN(a->end, b->end) ||
-        (!a->need.written && !b->need.written))
-        return PSCAN_OK;
-    bool same = a->start == b->start && a->end == b->end;
-    if (same && first == ARRAY_INPUT && second == ARRAY_OUTPUT && problem_scans(problem))
-        return PSCAN_OK;
-    if (same && first == ARRAY_DEVICE_INIT && second == ARRAY_TOTAL) {
-        *total_is_init = true;
-        return PSCAN_OK;
-    }
-    return WRONG("args.%s: overlaps args.%s%s", b->need.name, a->need.name,
-                 second == ARRAY_OUTPUT
-                     ? "; in place means exactly the same array, in a scan of equal widths"
-                     : "");
+    r->role = role, r->name = name, r->written = is_written(role), r->root = NULL;
+    if (use_of(problem, role) == USE_NEVER)
+        return WRONG("args.%s: this problem takes none", name);
+    r->view = view_of(problem, size, strides, role);
+    return region_measure(r, strides);
 }
 
 pscan_status check_arrays(const pscan_plan *plan, const pscan_args *args, bool *total_is_init)
 {
     const pscan_problem *problem = &plan->problem;
-    if (args->init && args->device_init.buffer)
-        return WRONG("args.init: cannot be given together with args.device_init");
-    if (args->init && problem->kind == PSCAN_SELECT)
-        return WRONG("args.init: this problem takes none");
-
+    TRY(check_inits(problem, args->init, args->device_init.buffer, "device_init"));
     dimensions size = dimensions_of(problem, args);
-    bool has_work = call_has_work(problem, args);
-    region regions[ARRAY_ROLES];
-    *total_is_init = false;
+    region regions[ARRAY_ROLES], *r = regions;
     for (array_role role = 0; role < ARRAY_ROLES; role++) {
-        regions[role] = (region){.need = array_need_of(problem, size, role)};
-        TRY(check_array(plan, array_in(args, role), has_work, &regions[role]));
-        for (array_role earlier = 0; earlier < role && regions[role].end; earlier++)
-            TRY(check_pair(problem, regions, earlier, role, total_is_init));
+        const pscan_array *array = array_in(args, role);
+        if (!array->buffer && use_of(problem, role) != USE_REQUIRED)
+            continue;
+        const array_need need = array_need_of(problem, size, role);
+        if (array->buffer) {
+            TRY(start_region(problem, size, args->strides, role, need.name, r));
+            TRY(check_array(plan, array, &need, r++));
+        } else if (need.use == USE_REQUIRED && need.elements && call_has_work(problem, args)) {
+            return WRONG("args.%s: this problem needs its buffer, which is NULL", need.name);
+        }
     }
-    return PSCAN_OK;
+    return check_overlaps(problem, regions, (size_t)(r - regions), total_is_init);
 }
 
-pscan_status check_extras(const recipe *r, const pscan_args *args)
+static pscan_status check_host_arrays(const pscan_problem *problem, const pscan_strides *strides,
+                                      const host_arrays *call)
 {
-    if (args->extra_count != r->parameter_count)
-        return WRONG("args.extra_count: is %zu, but problem.parameters declares %u",
-                     args->extra_count, r->parameter_count);
-    if (args->extra_count && !args->extra)
+    region regions[ARRAY_ROLES], *r = regions;
+    for (array_role role = 0; role < ARRAY_ROLES; role++) {
+        const char *name = role == ARRAY_DEVICE_INIT ? "line_inits" : buffer_names[role];
+        if (call->arrays[role]) {
+            TRY(start_region(problem, call->size, strides, role, name, r));
+            r++->origin = (uintptr_t)call->arrays[role];
+        } else if (role <= ARRAY_GATES && use_of(problem, role) == USE_REQUIRED) {
+            const array_need need = array_need_of(problem, call->size, role);
+            if (need.use == USE_REQUIRED && need.elements)
+                return WRONG("args.%s: this problem needs it, but it is NULL", name);
+        }
+    }
+    bool total_is_init;
+    return check_overlaps(problem, regions, (size_t)(r - regions), &total_is_init);
+}
+
+pscan_status check_host_args(const pscan_problem *problem, const pscan_host_args *args,
+                             host_arrays *out)
+{
+    if (!args)
+        return WRONG("args: is NULL");
+    if (!is_zero(args->reserved, sizeof args->reserved))
+        return WRONG("args.reserved: must be zero");
+    if (args->rejected || args->keys_output || args->indices)
+        return WRONG("args.%s: this problem takes none", args->rejected      ? "rejected"
+                                                         : args->keys_output ? "keys_output"
+                                                                             : "indices");
+    dimensions given = {args->outer, args->count, args->inner, args->segment_count};
+    TRY(check_size(problem, given, args->strides));
+    TRY(check_inits(problem, args->init, args->line_inits, "line_inits"));
+    *out = (host_arrays){.size = dimensions_in_full(problem, given),
+                         .arrays = {[ARRAY_INPUT] = (void *)args->input,
+                                    [ARRAY_OUTPUT] = args->output,
+                                    [ARRAY_SEGMENTS] = (void *)args->segments,
+                                    [ARRAY_GATES] = (void *)args->gates,
+                                    [ARRAY_DEVICE_INIT] = (void *)args->line_inits,
+                                    [ARRAY_TOTAL] = args->total,
+                                    [ARRAY_OUTPUT_COUNT] = args->output_count},
+                         .init = args->init};
+    out->strides = strides_in_full(problem, out->size, args->strides);
+    /* The steps of an array that the call lacks are ignored. */
+    for (array_role role = 0; role <= ARRAY_OUTPUT && args->strides; role++)
+        if (!out->arrays[role])
+            forget_steps(problem, out->size, &out->strides, role);
+    return check_host_arrays(problem, args->strides, out);
+}
+
+pscan_status check_extras(const recipe *r, const pscan_extra *extra, size_t count)
+{
+    if (count != r->parameter_count)
+        return WRONG("args.extra_count: is %zu, but problem.parameters declares %u", count,
+                     r->parameter_count);
+    if (count && !extra)
         return WRONG("args.extra: is NULL");
     for (unsigned i = 0; i < r->parameter_count; i++) {
         const hook_parameter *wanted = &r->parameters[i];
-        if (args->extra[i].size != wanted->bytes)
+        if (extra[i].size != wanted->bytes)
             return WRONG("args.extra[%u]: %s takes %zu bytes, not %zu", i, wanted->name,
-                         wanted->bytes, args->extra[i].size);
-        if (!args->extra[i].value)
+                         wanted->bytes, extra[i].size);
+        if (!extra[i].value)
             return WRONG("args.extra[%u]: the value of %s is NULL", i, wanted->name);
     }
     return PSCAN_OK;

@@ -14,15 +14,18 @@ static void release_kernels(choice *c)
         if (c->kernels[i])
             clReleaseKernel(c->kernels[i]);
         c->kernels[i] = NULL;
+        c->absent_arguments[i] = 0;
     }
     recipe_free(&c->recipe);
 }
 
 void choice_free(choice *c)
 {
-    if (c)
+    for (choice *next; c; c = next) {
+        next = c->next;
         release_kernels(c);
-    free(c);
+        free(c);
+    }
 }
 
 static pscan_status build(pscan_context *ps, const gen_request *request, choice *c,
@@ -55,29 +58,36 @@ static pscan_status build_wish(pscan_context *ps, gen_request request, const cha
     }
 }
 
+static pscan_status try_out(choice_check check, const gen_request *request, choice *c)
+{
+    return check.run ? check.run(check.plan, request, c) : PSCAN_OK;
+}
+
 static void explain(choice *c, const gen_request *request, const char *origin, const char *detail)
 {
     char name[PROBLEM_NAME_BYTES];
     problem_name(request->problem, name);
     snprintf(c->explanation, sizeof c->explanation,
-             "%s: %s for %s (%s, around %" PRIu64 " elements); %s", origin, c->variant, name,
-             shape_name(request->shape), size_class_elements(request->problem, request->size_class),
+             "%s: %s for %s (%s%s, around %" PRIu64 " elements); %s", origin, c->variant, name,
+             shape_name(request->shape), request->form.is_strided ? ", strided" : "", size_class_elements(request->problem, request->size_class),
              detail);
 }
 
 static pscan_status build_winner(pscan_context *ps, const gen_request *request, const winner *w,
-                                 choice *c)
+                                 choice_check check, choice *c)
 {
     char name[PROBLEM_NAME_BYTES], detail[DETAIL_BYTES];
     uint64_t unused;
     problem_name(request->problem, name);
-    bool own = strcmp(w->problem, name) == 0;
+    bool own = strcmp(w->problem, name) == 0 && !request->form.is_strided;
     TRY((own ? generator_complete : generator_adapt)(ps->generator, request, w->variant,
                                                      c->variant));
     TRY(build(ps, request, c, &unused));
 
     bool same_source = c->recipe.source_hash == w->source_hash;
-    const char *caveat = "";
+    if (!same_source || !w->same_driver)
+        TRY(try_out(check, request, c));
+    const char *caveat = request->form.is_strided ? ", tuned on packed arrays" : "";
     if (!w->same_driver)
         caveat = ", tuned under another driver";
     else if (own && !same_source)
@@ -97,7 +107,7 @@ static bool is_fault_of_variant(pscan_status status)
 /* Tries each other algorithm in order of preference, and then its other forms. If all fail, the
  * error is the default's. */
 static pscan_status build_fallback(pscan_context *ps, const gen_request *request,
-                                   pscan_status failure, choice *c, char *reason, size_t room)
+                                   pscan_status failure, choice_check check, choice *c, char *reason, size_t room)
 {
     char failed[VARIANT_BYTES], cause[ERROR_MESSAGE_BYTES];
     variant_list others;
@@ -109,6 +119,8 @@ static pscan_status build_fallback(pscan_context *ps, const gen_request *request
         uint64_t unused;
         memcpy(c->variant, others.items[i], VARIANT_BYTES);
         status = build(ps, request, c, &unused);
+        if (!status)
+            status = try_out(check, request, c);
     }
     free(others.items);
     if (is_fault_of_variant(status))
@@ -118,7 +130,7 @@ static pscan_status build_fallback(pscan_context *ps, const gen_request *request
     return status;
 }
 
-static pscan_status build_best(pscan_context *ps, const gen_request *request, choice *c)
+static pscan_status build_best(pscan_context *ps, const gen_request *request, choice_check check, choice *c)
 {
     const winner_table *table = &ps->winners;
     const winner *w = winners_find(table, request);
@@ -126,15 +138,17 @@ static pscan_status build_best(pscan_context *ps, const gen_request *request, ch
     snprintf(reason, sizeof reason, "no winner fits%s%s", table->remarks[0] ? ": " : "",
              table->remarks);
     if (w) {
-        pscan_status status = build_winner(ps, request, w, c);
+        pscan_status status = build_winner(ps, request, w, check, c);
         if (!is_fault_of_variant(status))
             return status;
         snprintf(reason, sizeof reason, "the winner in %.600s was passed over: %.600s",
                  table->paths[w->file], pscan_error_message());
     }
     pscan_status status = build_wish(ps, *request, "", c);
+    if (!status)
+        status = try_out(check, request, c);
     if (is_fault_of_variant(status))
-        status = build_fallback(ps, request, status, c, reason, sizeof reason);
+        status = build_fallback(ps, request, status, check, c, reason, sizeof reason);
     TRY(status);
     explain(c, request, "default", reason);
     return PSCAN_OK;
@@ -162,12 +176,13 @@ static void log_choice(const pscan_context *ps, const gen_request *request, cons
             named ? ps->winners.paths[0] : "", named ? "'" : "");
 }
 
-pscan_status choice_make(pscan_context *ps, gen_request request, const char *wish, choice **out)
+pscan_status choice_make(pscan_context *ps, gen_request request, const char *wish, choice_check check, choice **out)
 {
     choice *c = calloc(1, sizeof *c);
     if (!c)
         return fail_no_memory();
-    pscan_status status = wish ? build_wish(ps, request, wish, c) : build_best(ps, &request, c);
+    c->form = request.form;
+    pscan_status status = wish ? build_wish(ps, request, wish, c) : build_best(ps, &request, check, c);
     if (status) {
         choice_free(c);
         return status;

@@ -1,10 +1,12 @@
 #include "runtime/context.h"
 
-#include "runtime/host_queues.h"
+#include "runtime/depot.h"
 #include "runtime/opencl.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static pscan_status check_device_is_in(cl_context context, cl_device_id device)
 {
@@ -40,25 +42,39 @@ static pscan_status start_opening(pscan_context **out)
     if (!out)
         return fail(PSCAN_ERROR_ARGUMENT, "out: is NULL");
     *out = NULL;
-    return check_not_forked();
+    return PSCAN_OK;
+}
+
+/* With no device, it serves only the host implementation. */
+static pscan_status new_context(pscan_context **out)
+{
+    const char *log = getenv("PSCAN_LOG"), *from = getenv("PSCAN_DEVICE_FROM");
+    char *end = NULL;
+    uint64_t device_from = from && *from ? strtoull(from, &end, 10) : UNSET_TAKEOVER;
+    if (end && (*end || !isdigit((unsigned char)*from)))
+        return fail(PSCAN_ERROR_ARGUMENT, "PSCAN_DEVICE_FROM: '%.40s' is not a number of elements",
+                    from);
+    pscan_context *ps = *out = calloc(1, sizeof *ps);
+    if (!ps)
+        return fail_no_memory();
+    atomic_init(&ps->references, 1);
+    ps->logs = log && *log && strcmp(log, "0") != 0;
+    ps->device_from = end ? MIN(device_from, MAX_ELEMENTS + 1) : UNSET_TAKEOVER;
+    pthread_mutex_init(&ps->build_lock, NULL);
+    pthread_mutex_init(&ps->host_lock, NULL);
+    return PSCAN_OK;
 }
 
 pscan_status pscan_open(cl_context context, cl_device_id device, const char *database,
                         pscan_context **out)
 {
     TRY(start_opening(out));
+    TRY(check_not_forked());
     if (!context || !device)
         return fail(PSCAN_ERROR_ARGUMENT, "%s: is NULL", context ? "device" : "context");
-    pscan_context *ps = calloc(1, sizeof *ps);
-    if (!ps)
-        return fail_no_memory();
-    const char *log = getenv("PSCAN_LOG");
-    atomic_init(&ps->references, 1);
+    pscan_context *ps;
+    TRY(new_context(&ps));
     ps->device = device;
-    ps->logs = log && *log && strcmp(log, "0") != 0;
-    pthread_mutex_init(&ps->build_lock, NULL);
-    pthread_mutex_init(&ps->host_lock, NULL);
-
     pscan_status status = fill_context(ps, context, database);
     if (status)
         pscan_close(ps);
@@ -72,12 +88,26 @@ pscan_status pscan_open_device(unsigned index, const char *database, pscan_conte
     cl_device_id device;
     cl_int code;
     TRY(start_opening(out));
+    if (check_not_forked())
+        return new_context(out);
     TRY(device_at(index, &device));
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
     TRY(opencl_status(code, "clCreateContext"));
     pscan_status status = pscan_open(context, device, database, out);
     clReleaseContext(context);
     return status;
+}
+
+pscan_status pscan_opencl_of(pscan_context *ps, cl_context *context, cl_device_id *device)
+{
+    if (!ps)
+        return fail(PSCAN_ERROR_ARGUMENT, "ps: is NULL");
+    TRY(check_not_forked());
+    if (context)
+        *context = ps->context;
+    if (device)
+        *device = ps->device;
+    return PSCAN_OK;
 }
 
 pscan_context *context_retain(pscan_context *ps)
@@ -95,9 +125,10 @@ static void forget_program(pscan_context *ps, unsigned slot)
 
 void pscan_close(pscan_context *ps)
 {
-    if (!ps || is_forked_child() || atomic_fetch_sub(&ps->references, 1) > 1)
+    /* What a child has from its parent must be left alone. */
+    if (!ps || (is_forked_child() && ps->context) || atomic_fetch_sub(&ps->references, 1) > 1)
         return;
-    host_queues_free(ps->host_queues);
+    depots_free(ps->idle_depots);
     for (unsigned slot = 0; slot < CACHED_PROGRAMS; slot++)
         forget_program(ps, slot);
     release_buffer(&ps->placeholder);

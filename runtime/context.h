@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 enum { CACHED_PROGRAMS = 64 };
+#define UNSET_TAKEOVER UINT64_MAX
 
 struct pscan_context {
     atomic_uint references;
@@ -25,8 +26,9 @@ struct pscan_context {
     } programs[CACHED_PROGRAMS];
     unsigned next_program;
 
-    pthread_mutex_t host_lock; /* for host_queues */
-    struct host_queues *host_queues;
+    pthread_mutex_t host_lock; /* for the list below */
+    struct depot *idle_depots;
+    uint64_t device_from; /* $PSCAN_DEVICE_FROM, or UNSET_TAKEOVER */
 };
 
 pscan_context *context_retain(pscan_context *ps);

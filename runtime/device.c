@@ -210,6 +210,7 @@ static pscan_status note_extensions(cl_device_id device, const char *names, devi
                   strstr(names, "cl_nv_device_attribute_query") && is_volta_or_later(device);
     limits->sub_groups_in_step = strstr(info->identity.platform, POCL_NAME);
     info->takes_null_buffers = strstr(info->identity.platform, POCL_NAME);
+    info->never_copies_host_memory = limits->is_cpu && strstr(info->identity.platform, POCL_NAME);
     if (strstr(names, "cl_intel_subgroups") && strstr(names, "cl_intel_required_subgroup_size"))
         return find_sub_groups_of_32(device, &limits->sub_groups);
     return PSCAN_OK;
@@ -242,6 +243,7 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     size_t group_size, item_sizes[16];
     cl_uint floats;
     cl_bool unified;
+    cl_device_fp_config floats_have;
     TRY(read_identity(device, &info->identity));
     TRY(QUERY(device, CL_DEVICE_TYPE, info->type));
     info->type &= ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
@@ -256,6 +258,7 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, limits->local_bytes));
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, limits->cache_bytes));
     TRY(QUERY(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats));
+    TRY(QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, floats_have));
 
     cl_device_type kind = info->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     limits->is_cpu = kind == CL_DEVICE_TYPE_CPU;
@@ -264,6 +267,7 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     limits->compute_units = MAX(info->identity.compute_units, 1);
     limits->max_group_size = MIN(group_size, item_sizes[0]);
     limits->vector_bytes = MAX(MIN(floats * 4, widest_vector_allowed()), 16);
+    info->flushes_denormals = !(floats_have & CL_FP_DENORM);
     info->shares_host_memory = unified || limits->is_cpu;
     return read_extensions(device, info);
 }

@@ -4,13 +4,13 @@
 
 #include "gen/hash.h"
 #include "runtime/opencl.h"
-#include "runtime/pieces.h"
+#include "runtime/piece_carries.h"
+#include "runtime/run.h"
 #include "runtime/scaled_product.h"
+#include "runtime/takeover.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { REDUCER, CHAINER };
 
 typedef struct {
     uint64_t status, count, problem_hash;
@@ -18,60 +18,26 @@ typedef struct {
 } contribution;
 
 typedef struct {
-    host_call call; /* this rank's part */
-    pscan_plan *helpers[2];
+    flat_call call; /* this rank's part */
+    pscan_plan *reducer, *chainer;
     const pscan_private_group *group;
     size_t value_bytes;
     contribution own, *all;
     unsigned char *chain; /* room for init and every rank's total */
 } exchange;
 
-static pscan_status make_helper(pscan_plan *plan, int which, pscan_plan **out)
-{
-    pscan_problem p = plan->problem;
-    p.output = p.accumulator;
-    p.kind = which == REDUCER ? PSCAN_REDUCE : PSCAN_INCLUSIVE;
-    p.hooks &= which == REDUCER ? PSCAN_HOOK_LOAD : 0;
-    if (which == CHAINER) {
-        p.input = p.accumulator;
-        p.reverse = false;
-        p.reassociate = true;
-    }
-    if (p.input != PSCAN_CUSTOM_TYPE && p.accumulator != PSCAN_CUSTOM_TYPE)
-        p.value_size = 0;
-    if (!p.hooks && !p.value_size && p.op != PSCAN_CUSTOM_OP)
-        p.source = NULL;
-    if (!p.hooks)
-        p.parameters = NULL;
-    return plan_create_pinned(plan->ps, &p, which == CHAINER ? SERIAL_VARIANT : NULL, out);
-}
-
-static pscan_status find_helper(pscan_plan *plan, int which, pscan_plan **out)
-{
-    pscan_plan *earlier = NULL;
-    *out = atomic_load(&plan->helpers[which]);
-    if (*out)
-        return PSCAN_OK;
-    TRY(make_helper(plan, which, out));
-    if (!atomic_compare_exchange_strong(&plan->helpers[which], &earlier, *out)) {
-        pscan_plan_destroy(*out);
-        *out = earlier;
-    }
-    return PSCAN_OK;
-}
-
 static pscan_status reduce_own_part(exchange *x)
 {
-    const host_call *part = &x->call;
+    const flat_call *part = &x->call;
     unsigned char output[MAX_VALUE_BYTES];
-    host_call reduction = {x->helpers[REDUCER],
+    flat_call reduction = {x->reducer,
                            part->input,
                            (char *)output,
                            part->count,
                            .total = x->own.total,
                            .first_index = part->first_index,
                            .scaled_total = problem_scales(&part->plan->problem)};
-    return part->count ? host_call_run(&reduction) : PSCAN_OK;
+    return part->count ? flat_call_run(&reduction) : PSCAN_OK;
 }
 
 /* A load hook sees indices in the whole array, so its reduction must wait for the ranks' counts. */
@@ -80,15 +46,22 @@ static bool needs_counts_first(const exchange *x)
     return x->call.plan->problem.hooks & PSCAN_HOOK_LOAD;
 }
 
+static pscan_status build_ahead(pscan_plan *plan, size_t count)
+{
+    const arrangement call = {.size = {1, count, 1, 0}};
+    choice *built;
+    bool stays = !problem_scales(&plan->problem) && stays_on_host(plan, call.size);
+    return stays ? PSCAN_OK : plan_choice_for(plan, &call, &built);
+}
+
 /* Everything is checked and built here, so that a failure can still be told to the others. */
 static pscan_status contribute(exchange *x)
 {
     pscan_plan *plan = x->call.plan;
     size_t count = x->call.count;
-    TRY(host_call_check(plan, x->call.input, x->call.output, count));
+    TRY(flat_call_check(&x->call));
     const pscan_problem *p = &plan->problem;
     char name[PROBLEM_NAME_BYTES];
-    choice *built;
     problem_name(p, name);
     x->own.problem_hash = hash_text(HASH_START, name) + (x->call.init != NULL);
     x->own.count = count;
@@ -96,12 +69,12 @@ static pscan_status contribute(exchange *x)
     x->chain = aligned_alloc(MAX_VALUE_BYTES, (x->group->size + 1) * MAX_VALUE_BYTES);
     if (!x->chain)
         return fail_no_memory();
-    TRY(find_helper(plan, REDUCER, &x->helpers[REDUCER]));
+    TRY(plan_helper(plan, HELPER_REDUCER, &x->reducer));
     if (!problem_scales(p)) {
-        TRY(find_helper(plan, CHAINER, &x->helpers[CHAINER]));
-        TRY(plan_choice_for(x->helpers[CHAINER], (dimensions){1, x->group->size, 1, 0}, &built));
+        TRY(plan_helper(plan, HELPER_CHAINER, &x->chainer));
+        TRY(build_ahead(x->chainer, x->group->size));
     }
-    TRY(plan_choice_for(plan, (dimensions){1, p->kind == PSCAN_REDUCE ? 0 : count, 1, 0}, &built));
+    TRY(build_ahead(plan, p->kind == PSCAN_REDUCE ? 0 : count));
     return needs_counts_first(x) ? PSCAN_OK : reduce_own_part(x);
 }
 
@@ -132,7 +105,7 @@ static pscan_status share(exchange *x, pscan_status status)
 /* Strictly left to right, so that a rank's init is, bit for bit, the last result before it. */
 static pscan_status finish(exchange *x)
 {
-    host_call *call = &x->call;
+    flat_call *call = &x->call;
     const pscan_problem *p = &call->plan->problem;
     size_t bytes = x->value_bytes, links = 0, before = 0;
     size_t plain_bytes = type_bytes(p, p->accumulator);
@@ -146,24 +119,24 @@ static pscan_status finish(exchange *x)
         if (x->all[rank].count)
             memcpy(x->chain + bytes * links++, x->all[rank].total, bytes);
     }
-    host_call chaining = {x->helpers[CHAINER], (char *)x->chain, (char *)x->chain, .count = links};
+    flat_call chaining = {x->chainer, (char *)x->chain, (char *)x->chain, .count = links};
     if (problem_scales(p))
         scaled_products_chain((scaled_product *)x->chain, links, p->accumulator);
     else if (links > 1)
-        TRY(host_call_run(&chaining));
+        TRY(flat_call_run(&chaining));
 
     void *everything = links ? x->chain + bytes * (links - 1) : NULL;
     if (p->kind == PSCAN_REDUCE || !links) {
         call->count = 0;
         call->init = everything;
         call->scaled_init = links && problem_scales(p);
-        return host_call_run(call);
+        return flat_call_run(call);
     }
     void *total = call->total;
     call->init = before ? x->chain + bytes * (before - 1) : NULL;
     call->scaled_init = before && problem_scales(p);
     call->total = NULL;
-    TRY(host_call_run(call));
+    TRY(flat_call_run(call));
     if (problem_scales(p))
         scaled_product_round(everything, p->accumulator);
     if (total)

@@ -29,10 +29,10 @@ pscan_status pscan_enqueue(pscan_plan *plan, cl_command_queue queue, const pscan
 
     if (!call_has_work(&plan->problem, args))
         return enqueue_nothing(plan->ps, &request, event);
-    pscan_args collapsed = plan_collapse(plan, args);
-    request.args = &collapsed;
+    const arrangement call = plan_arrange(plan, args);
+    request.call = &call;
     choice *c;
-    TRY(plan_choice_for(plan, dimensions_of(&plan->problem, &collapsed), &c));
-    TRY(check_extras(&c->recipe, args));
+    TRY(plan_choice_for(plan, &call, &c));
+    TRY(check_extras(&c->recipe, args->extra, args->extra_count));
     return launch(plan, c, &request, event);
 }

@@ -125,9 +125,10 @@ static void fill_arguments(const pscan_plan *plan, const launch_request *request
                            kernel_arguments *arguments)
 {
     const pscan_args *args = request->args;
-    dimensions size = dimensions_of(&plan->problem, args);
+    const dimensions size = request->call->size;
+    const pscan_strides *s = &request->call->strides;
     bool has_init = args->init || args->device_init.buffer;
-    const piece *p = &request->piece;
+    const piece_place *p = &request->piece;
     *arguments = (kernel_arguments){
         .scalars = {[SCALAR_OUTER] = size.outer,
                     [SCALAR_COUNT] = size.count,
@@ -135,11 +136,16 @@ static void fill_arguments(const pscan_plan *plan, const launch_request *request
                     [SCALAR_LINES] = size.outer * size.inner,
                     [SCALAR_SEGMENT_COUNT] = size.segments,
                     [SCALAR_FIRST_INDEX] = p->first_index,
+                    [SCALAR_FIRST_OUTPUT] = p->first_output,
+                    [SCALAR_INDEX_STEP] = MAX(p->index_step, 1),
                     [SCALAR_POLL_LIMIT] = plan->poll_limit,
                     [SCALAR_INIT_COUNT] = p->init_count ? p->init_count : has_init,
                     [SCALAR_TOTAL_INITS] = p->init_count ? p->total_inits : has_init,
                     [SCALAR_SCALED_INITS] = p->scaled_inits,
-                    [SCALAR_SCALED_TOTAL] = p->scaled_total},
+                    [SCALAR_SCALED_TOTAL] = p->scaled_total,
+                    [SCALAR_STEP] = s->input.outer, s->input.count, s->input.inner,
+                    s->output.outer, s->output.count, s->output.inner,
+                    s->gates.outer, s->gates.count, s->gates.inner},
         .placeholder = placeholder_of(plan->ps),
         .extra = args->extra,
     };
@@ -201,7 +207,8 @@ static pscan_status launch_with_scratch(pscan_plan *plan, choice *c, const launc
     const pscan_problem *p = &plan->problem;
     scratch *block;
     cl_event after, *longer_list = NULL;
-    TRY(scratch_lease(&plan->pool, need, &block, &after));
+    scratch_pool *pool = request->pool ? request->pool : &plan->pool;
+    TRY(scratch_lease(pool, need, &block, &after));
     pscan_status status = after ? wait_also_for(commands, after, &longer_list) : PSCAN_OK;
     if (!status)
         status = attach_scratch(commands, block, arguments);
@@ -209,9 +216,9 @@ static pscan_status launch_with_scratch(pscan_plan *plan, choice *c, const launc
         status = copy_init(commands, block, type_bytes(p, p->accumulator),
                            need->bytes[SCRATCH_INIT_COPY], arguments);
     if (!status)
-        status = enqueue_steps(commands, c, dimensions_of(p, request->args), arguments, true);
+        status = enqueue_steps(commands, c, request->call->size, arguments, true);
     free(longer_list);
-    scratch_return(&plan->pool, need, block, commands->last);
+    scratch_return(pool, need, block, commands->last);
     return status;
 }
 
@@ -226,7 +233,7 @@ void scratch_needs(const recipe *r, dimensions size, uint64_t bytes[SCRATCH_KIND
 pscan_status launch(pscan_plan *plan, choice *c, const launch_request *request, cl_event *event)
 {
     const pscan_problem *p = &plan->problem;
-    dimensions size = dimensions_of(p, request->args);
+    dimensions size = request->call->size;
     scratch_request need = {
         plan->ps, request->queue, request->in_order, request->wait_count, request->wait_list, {0}};
     scratch_needs(&c->recipe, size, need.bytes);

@@ -7,18 +7,21 @@
 
 /* Where a call stands within a larger array; all zero for an ordinary call. */
 typedef struct {
-    uint64_t first_index;
+    uint64_t first_index, first_output;
+    uint64_t index_step;  /* in a strided flat array, where 0 means 1 */
     unsigned init_count;  /* values in device_init: the earlier pieces' totals, then any init */
     unsigned total_inits; /* how many of them go into total */
     bool scaled_inits, scaled_total; /* these are scaled_products */
-} piece;
+} piece_place;
 
 typedef struct {
     cl_command_queue queue;
     bool in_order;
-    const pscan_args *args; /* already checked */
+    const pscan_args *args;  /* already checked; its dimensions and strides do not count */
+    const arrangement *call; /* but these */
+    scratch_pool *pool;      /* NULL for the plan's */
     bool total_is_init;
-    piece piece;
+    piece_place piece;
     cl_uint wait_count;
     const cl_event *wait_list;
     event_log *log; /* if not NULL, it receives every command's event, and *event is only lent */

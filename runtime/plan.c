@@ -2,6 +2,7 @@
 
 #include "runtime/opencl.h"
 #include "runtime/probe.h"
+#include "runtime/self_check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,37 +13,98 @@ pscan_status plan_check(const pscan_plan *plan)
     return plan ? check_not_forked() : fail(PSCAN_ERROR_ARGUMENT, "plan: is NULL");
 }
 
-pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, choice **out)
+static choice *find_form(choice *c, stride_form form)
 {
-    _Atomic(choice *) *slot = &plan->choices[which][size_class];
-    *out = atomic_load(slot);
+    while (c && memcmp(&c->form, &form, sizeof form) != 0)
+        c = c->next;
+    return c;
+}
+
+pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, stride_form form,
+                         choice **out)
+{
+    _Atomic(choice *) *list = &plan->choices[which][size_class];
+    *out = find_form(atomic_load(list), form);
     if (*out)
         return PSCAN_OK;
 
     pscan_context *ps = plan->ps;
-    gen_request request = {&plan->problem, which, size_class, &ps->info.limits, NULL};
+    gen_request request = {&plan->problem, which, size_class, &ps->info.limits, .form = form};
+    pscan_status status = PSCAN_OK;
     pthread_mutex_lock(&ps->build_lock);
-    *out = atomic_load(slot);
-    pscan_status status = *out ? PSCAN_OK : choice_make(ps, request, plan->wish, out);
-    atomic_store(slot, *out);
+    *out = find_form(atomic_load(list), form);
+    if (!*out) {
+        choice_check check = {plan->host.problem ? self_check : NULL, plan};
+        status = choice_make(ps, request, plan->wish, check, out);
+        if (!status) {
+            (*out)->next = atomic_load(list);
+            atomic_store(list, *out);
+        }
+    }
     pthread_mutex_unlock(&ps->build_lock);
     return status;
 }
 
-pscan_status plan_choice_for(pscan_plan *plan, dimensions size, choice **out)
+pscan_status plan_choice_for(pscan_plan *plan, const arrangement *call, choice **out)
 {
     const pscan_problem *p = &plan->problem;
-    return plan_choice(plan, shape_of(p, size), size_class_of(p, element_count(size)), out);
+    return plan_choice(plan, shape_of(p, call->size), size_class_of(p, element_count(call->size)),
+                       call->form, out);
 }
 
-pscan_args plan_collapse(const pscan_plan *plan, const pscan_args *args)
+arrangement plan_arrange(const pscan_plan *plan, const pscan_args *args)
 {
-    pscan_args collapsed = *args;
-    if (args->count == 1 && args->inner > 1 && !plan->wish) {
-        collapsed.outer *= args->inner;
-        collapsed.inner = 1;
+    const pscan_problem *p = &plan->problem;
+    const dimensions size = dimensions_of(p, args);
+    constraints limits = {plan->wish, args->device_init.buffer || args->total.buffer,
+                          args->device_count.buffer};
+    if (!args->strides)
+        return arrange(p, size, NULL, limits);
+    pscan_strides strides = *args->strides;
+    if (!args->input.buffer && p->hooks & PSCAN_HOOK_LOAD)
+        forget_steps(p, size, &strides, ARRAY_INPUT);
+    if (!args->output.buffer && p->hooks & PSCAN_HOOK_STORE)
+        forget_steps(p, size, &strides, ARRAY_OUTPUT);
+    return arrange(p, size, &strides, limits);
+}
+
+static pscan_status make_helper(const pscan_plan *plan, helper_kind which, pscan_plan **out)
+{
+    pscan_problem p = plan->problem;
+    p.layout = which == HELPER_AXIS ? PSCAN_AXIS : PSCAN_FLAT;
+    p.segment_type = PSCAN_TYPE_DEFAULT;
+    if (which == HELPER_REDUCER || which == HELPER_CHAINER) {
+        p.output = p.accumulator;
+        p.kind = which == HELPER_REDUCER ? PSCAN_REDUCE : PSCAN_INCLUSIVE;
+        p.hooks &= which == HELPER_REDUCER ? PSCAN_HOOK_LOAD : 0;
     }
-    return collapsed;
+    if (which == HELPER_CHAINER) {
+        p.input = p.accumulator;
+        p.reverse = false;
+        p.reassociate = true;
+    }
+    if (p.input != PSCAN_CUSTOM_TYPE && p.accumulator != PSCAN_CUSTOM_TYPE &&
+        p.output != PSCAN_CUSTOM_TYPE)
+        p.value_size = 0;
+    if (!p.hooks && !p.value_size && p.op != PSCAN_CUSTOM_OP)
+        p.source = NULL;
+    if (!p.hooks)
+        p.parameters = NULL;
+    return plan_create_pinned(plan->ps, &p, which == HELPER_CHAINER ? SERIAL_VARIANT : NULL, out);
+}
+
+pscan_status plan_helper(pscan_plan *plan, helper_kind which, pscan_plan **out)
+{
+    pscan_plan *earlier = NULL;
+    *out = atomic_load(&plan->helpers[which]);
+    if (*out)
+        return PSCAN_OK;
+    TRY(make_helper(plan, which, out));
+    if (!atomic_compare_exchange_strong(&plan->helpers[which], &earlier, *out)) {
+        pscan_plan_destroy(*out);
+        *out = earlier;
+    }
+    return PSCAN_OK;
 }
 
 /* Whatever is wrong with a problem or its source is to come from pscan_plan_create. */
@@ -50,7 +112,7 @@ static pscan_status try_out(pscan_plan *plan)
 {
     pscan_context *ps = plan->ps;
     shape which = plan->problem.layout == PSCAN_AXIS ? SHAPE_LONG : SHAPE_FLAT;
-    gen_request request = {&plan->problem, which, 0, &ps->info.limits, NULL};
+    gen_request request = {&plan->problem, which, 0, &ps->info.limits, .only = NULL};
     char variant[VARIANT_BYTES];
     pthread_mutex_lock(&ps->build_lock);
     pscan_status status = generator_complete(ps->generator, &request, "", variant);
@@ -69,7 +131,12 @@ static pscan_status fill_plan(pscan_plan *plan, const pscan_problem *problem, co
 {
     TRY(problem_resolve(problem, &plan->problem));
     plan->wish = wish ? strdup(wish) : NULL;
-    return wish && !plan->wish ? fail_no_memory() : try_out(plan);
+    if (wish && !plan->wish)
+        return fail_no_memory();
+    if (host_problem_init(&plan->host, &plan->problem) && is_forked_child())
+        return PSCAN_OK;
+    TRY(check_not_forked());
+    return try_out(plan);
 }
 
 pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem, const char *wish,
@@ -79,11 +146,11 @@ pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem,
         *out = NULL;
     if (!ps || !problem || !out)
         return fail(PSCAN_ERROR_ARGUMENT, "%s: is NULL", !ps ? "ps" : !out ? "out" : "problem");
-    TRY(check_not_forked());
     pscan_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
         return fail_no_memory();
     plan->ps = context_retain(ps);
+    plan->is_childs_own = is_forked_child();
     pthread_mutex_init(&plan->launch_lock, NULL);
     pscan_status status = fill_plan(plan, problem, wish);
     if (status)
@@ -100,7 +167,7 @@ pscan_status pscan_plan_create(pscan_context *ps, const pscan_problem *problem, 
 
 void pscan_plan_destroy(pscan_plan *plan)
 {
-    if (!plan || is_forked_child())
+    if (!plan || (is_forked_child() && !plan->is_childs_own))
         return;
     for (size_t i = 0; i < COUNT_OF(plan->helpers); i++)
         pscan_plan_destroy(plan->helpers[i]);

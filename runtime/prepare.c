@@ -3,6 +3,7 @@
 #include "runtime/launch.h"
 #include "runtime/opencl.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* No call of the class is larger than this. */
@@ -22,13 +23,13 @@ typedef struct {
 } preparation;
 
 static pscan_status prepare_choice(preparation *p, shape which, unsigned size_class,
-                                   dimensions size)
+                                   stride_form form, dimensions size)
 {
     choice *c;
     scratch *block;
     cl_event unused;
     scratch_request trial = {p->plan->ps, p->own_queue, .in_order = true};
-    TRY(plan_choice(p->plan, which, size_class, &c));
+    TRY(plan_choice(p->plan, which, size_class, form, &c));
     scratch_needs(&c->recipe, size, p->need.bytes);
     trial.bytes[SCRATCH_STATUS] = 1; /* for the ticket counter */
     scratch_needs(&c->recipe, (dimensions){1, 0, 1, 0}, trial.bytes);
@@ -36,32 +37,51 @@ static pscan_status prepare_choice(preparation *p, shape which, unsigned size_cl
     return launch_warm_up(p->plan, c, p->own_queue, size, block);
 }
 
-static pscan_status prepare_choices(preparation *p, dimensions largest)
+static pscan_status prepare_choices(preparation *p, const arrangement *largest)
 {
     const pscan_problem *problem = &p->plan->problem;
     for (shape which = 0; which < SHAPE_COUNT; which++) {
-        dimensions size = largest;
-        if (!shape_clamp(problem, which, &size))
+        dimensions size = largest->size;
+        stride_form form = largest->form;
+        form.rows_adjoin &= which == SHAPE_NARROW;
+        if (!shape_clamp(problem, which, &size) ||
+            (form.is_strided && (size.inner > 1) != (largest->size.inner > 1)))
             continue;
         for (unsigned k = 0; k <= size_class_of(problem, element_count(size)); k++)
-            TRY(prepare_choice(p, which, k, within_class(problem, size, k)));
+            TRY(prepare_choice(p, which, k, form, within_class(problem, size, k)));
     }
     return PSCAN_OK;
 }
 
-/* Columns of one element run as rows, so the kernels for columns are left only the empty calls. */
+static size_t lowered(size_t length, unsigned how)
+{
+    return how == 0 || length < 2 ? length : how == 1 ? length - 1 : 1;
+}
+
+/* Lowering a dimension changes how a call is arranged in two ways at most: an array is no longer
+ * packed, or the dimension is gone. */
 static pscan_status prepare_shapes(preparation *p, const pscan_args *largest)
 {
-    const pscan_problem *problem = &p->plan->problem;
-    pscan_args one_row = *largest;
-    one_row.count = MIN(largest->count, 1);
-    pscan_args collapsed = plan_collapse(p->plan, &one_row);
-    dimensions size = dimensions_of(problem, largest);
-    if (collapsed.inner != largest->inner) {
-        TRY(prepare_choices(p, dimensions_of(problem, &collapsed)));
-        size.count = size.count > 1 ? size.count : 0;
+    enum { WAYS = 3, CALLS = WAYS * WAYS * WAYS };
+    arrangement seen[CALLS];
+    for (unsigned n = 0; n < CALLS; n++) {
+        pscan_args args = *largest;
+        args.outer = lowered(args.outer, n % WAYS);
+        args.inner = lowered(args.inner, n / WAYS % WAYS);
+        args.count = lowered(args.count, n / WAYS / WAYS);
+        arrangement *call = &seen[n];
+        *call = plan_arrange(p->plan, &args);
+        bool is_covered = false;
+        for (const arrangement *other = seen; other < call; other++)
+            is_covered |= memcmp(&other->form, &call->form, sizeof call->form) == 0 &&
+                          other->size.outer >= call->size.outer &&
+                          other->size.count >= call->size.count &&
+                          other->size.inner >= call->size.inner &&
+                          (!call->form.is_strided || (other->size.inner > 1) == (call->size.inner > 1));
+        if (!is_covered)
+            TRY(prepare_choices(p, call));
     }
-    return prepare_choices(p, size);
+    return PSCAN_OK;
 }
 
 /* Drivers allocate at first use, and systems give pages at the first write. */

@@ -1,132 +1,116 @@
-/* pscan_run, and its path for devices that share the host's memory. */
+/* pscan_run_args and pscan_run: checks a call on host arrays, and picks the host or the device. */
+#include "runtime/run.h"
+
 #include "runtime/arguments.h"
-#include "runtime/host_setup.h"
+#include "runtime/cuts.h"
 #include "runtime/opencl.h"
-#include "runtime/pieces.h"
+#include "runtime/piece_carries.h"
+#include "runtime/takeover.h"
 
 #include <string.h>
-#include <sys/param.h>
 
-static pscan_status wrap(const host_call *call, cl_mem_flags flags, const char *array,
-                         size_t element_bytes, piece_range range, cl_mem *buffer)
+static bool writes_anything(const pscan_problem *p, const host_arrays *call)
 {
-    if (!array || !element_bytes || !range.count)
+    bool has_output = call->arrays[ARRAY_OUTPUT] || p->hooks & PSCAN_HOOK_STORE;
+    return element_count(call->size) ||
+           (call->arrays[ARRAY_TOTAL] && array_need_of(p, call->size, ARRAY_TOTAL).elements) ||
+           (has_output && array_need_of(p, call->size, ARRAY_OUTPUT).elements);
+}
+
+static pscan_status run_somewhere(device_call *call, size_t extra_count)
+{
+    pscan_plan *plan = call->whole.plan;
+    host_arrays *arrays = &call->whole.arrays;
+    const bool is_plain = !call->scaled_init && !call->whole.place.scaled_total;
+    if (!plan->problem.parameters && extra_count)
+        return fail(PSCAN_ERROR_ARGUMENT,
+                    "args.extra_count: is %zu, but problem.parameters declares 0", extra_count);
+    if (is_plain && (is_forked_child() ? host_can_stand_in(plan) : stays_on_host(plan, arrays->size))) {
+        host_run(&plan->host, arrays);
         return PSCAN_OK;
-    return opencl_buffer(call->plan->ps->context, flags | CL_MEM_USE_HOST_PTR,
-                         range.count * element_bytes, (void *)(array + range.first * element_bytes),
-                         buffer);
-}
-
-static pscan_status enqueue_wrapped(host_call *call, size_t number, cl_mem *input, cl_mem *output,
-                                    event_log *log)
-{
-    cl_command_queue queue = call->queues->scans;
-    piece_range range = piece_at(call, number);
-    bool in_place = call->output_bytes && call->input == call->output;
-    TRY(wrap(call, CL_MEM_READ_WRITE, call->output, call->output_bytes, range, output));
-    if (!in_place) /* Intel's GPUs take read-only pages only with both flags */
-        TRY(wrap(call, CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY, call->input, call->input_bytes,
-                 range, input));
-    cl_event scanned = NULL;
-    pscan_status status =
-        piece_enqueue(call, number, in_place ? *output : *input, *output, log, &scanned);
-    if (scanned && *output)
-        call->has_written = true;
-    if (status || !*output)
-        return status;
-    /* Reading a buffer into its own host memory makes that current, and copies nothing if it is. */
-    return OPENCL(clEnqueueReadBuffer, queue, *output, CL_FALSE, 0,
-                  range.count * call->output_bytes, call->output + range.first * call->output_bytes,
-                  0, NULL, event_log_next(log));
-}
-
-pscan_status run_in_host_memory(host_call *call)
-{
-    const device_info *info = &call->plan->ps->info;
-    pieces_cut(call, MIN(info->max_buffer_bytes, info->memory_bytes / 4));
-    for (size_t number = 0; number < call->piece_count; number++) {
-        cl_mem input = NULL, output = NULL;
-        event_log log = {0};
-        pscan_status status =
-            event_log_finish(&log, enqueue_wrapped(call, number, &input, &output, &log));
-        release_buffer(&input);
-        release_buffer(&output);
-        TRY(status);
     }
+    TRY(check_not_forked());
+    if (writes_anything(&plan->problem, arrays))
+        return run_on_device(call, extra_count);
+    if (arrays->arrays[ARRAY_OUTPUT_COUNT])
+        *(u64 *)arrays->arrays[ARRAY_OUTPUT_COUNT] = problem_compacts(&plan->problem) ? 0 : known_output_count(&plan->problem, arrays->size);
     return PSCAN_OK;
 }
 
-static bool is_aligned(const host_call *call)
+/* The init is copied first, so it may lie in any array. */
+static pscan_status run(device_call *call, pscan_plan *plan, const pscan_host_args *args)
 {
-    const pscan_plan *plan = call->plan;
-    return (uintptr_t)call->input % plan_alignment(plan, plan->problem.input) == 0 &&
-           (!call->output_bytes ||
-            (uintptr_t)call->output % plan_alignment(plan, plan->problem.output) == 0);
-}
-
-static pscan_status run_locked(host_call *call)
-{
-    pscan_context *ps = call->plan->ps;
-    TRY(host_queues_get(ps, &call->queues));
-    bool direct = ps->info.shares_host_memory && is_aligned(call);
-    pscan_status status =
-        direct || !call->count ? run_in_host_memory(call) : run_through_couriers(call);
-    if (status) /* nothing may touch the caller's arrays after we return */
-        clFinish(call->queues->scans);
+    _Alignas(MAX_VALUE_BYTES) unsigned char init[MAX_VALUE_BYTES];
+    if (!plan)
+        return fail(PSCAN_ERROR_ARGUMENT, "plan: is NULL");
+    const pscan_problem *p = &plan->problem;
+    TRY(check_host_args(p, args, &call->whole.arrays));
+    if (args->init)
+        call->whole.arrays.init = memcpy(
+            init, args->init, call->scaled_init ? carry_bytes(p) : type_bytes(p, p->accumulator));
+    call->whole.plan = plan;
+    call->extra = args->extra;
+    pscan_status status = run_somewhere(call, args->extra_count);
+    call->whole.arrays.init = NULL;
     return status;
 }
 
-pscan_status host_call_run(host_call *call)
+pscan_status pscan_run_args(pscan_plan *plan, const pscan_host_args *args)
 {
-    pscan_plan *plan = call->plan;
+    device_call call;
+    call.whole.place = (piece_place){0};
+    call.scaled_init = call.has_written = false;
+    pscan_status status = run(&call, plan, args);
+    return call.has_written ? as_incomplete(status) : status;
+}
+
+static pscan_status check_is_flat(const pscan_plan *plan)
+{
+    if (!plan)
+        return fail(PSCAN_ERROR_ARGUMENT, "plan: is NULL");
     const pscan_problem *p = &plan->problem;
-    call->input_bytes = type_bytes(p, p->input);
-    call->output_bytes = p->kind == PSCAN_REDUCE ? 0 : type_bytes(p, p->output);
-    if (!call->count && !call->total && (call->output_bytes || !call->output))
-        return PSCAN_OK;
-    pthread_mutex_lock(&plan->ps->host_lock);
-    pscan_status status = run_locked(call);
-    pthread_mutex_unlock(&plan->ps->host_lock);
-    TRY(status);
-    if (call->total)
-        memcpy(call->total, call->own_total, total_bytes(call));
-    if (!call->output_bytes && call->output)
-        memcpy(call->output, call->own_reduction, type_bytes(p, p->output));
+    if (p->layout != PSCAN_FLAT || kind_table[p->kind].selects || op_table[p->op].reads_gates ||
+        (p->parameters && *p->parameters))
+        return fail(PSCAN_ERROR_ARGUMENT,
+                    "plan: this call takes a flat scan or reduction with no gates and no hook "
+                    "parameters; use pscan_run_args");
     return PSCAN_OK;
 }
 
-pscan_status host_call_check(pscan_plan *plan, const void *input, void *output, size_t count)
+pscan_status flat_call_check(const flat_call *call)
 {
-    TRY(plan_check(plan));
-    const pscan_problem *p = &plan->problem;
-    if (p->layout != PSCAN_FLAT || p->kind == PSCAN_SELECT || op_table[p->op].reads_gates ||
-        (p->parameters && *p->parameters))
-        return fail(PSCAN_ERROR_ARGUMENT,
-                    "plan: a host array takes a flat scan or reduction with no gates and no hook "
-                    "parameters; use pscan_enqueue");
-    if (count > MAX_ELEMENTS)
-        return fail(PSCAN_ERROR_ARGUMENT, "count: %zu is over the limit of 2^40 elements", count);
-    if (count && !input && !(p->hooks & PSCAN_HOOK_LOAD))
-        return fail(PSCAN_ERROR_ARGUMENT, "input: is NULL");
-    if (count && !output)
-        return fail(PSCAN_ERROR_ARGUMENT, "output: is NULL");
+    const pscan_host_args args = {.count = call->count, .input = call->input, .output = call->output};
+    host_arrays unused;
+    TRY(check_is_flat(call->plan));
+    return check_host_args(&call->plan->problem, &args, &unused);
+}
 
-    bool reduces = p->kind == PSCAN_REDUCE;
-    uintptr_t from = (uintptr_t)input, from_end = from + count * type_bytes(p, p->input);
-    uintptr_t to = (uintptr_t)output,
-              to_end = to + (reduces ? 1 : count) * type_bytes(p, p->output);
-    bool in_place = !reduces && from == to && from_end == to_end;
-    if (input && !in_place && MAX(from, to) < MIN(from_end, to_end))
-        return fail(PSCAN_ERROR_ARGUMENT, "output: overlaps input; in place means exactly the same "
-                                          "array, in a scan of equal widths");
-    return PSCAN_OK;
+/* The total is written last, so it may lie anywhere too. */
+pscan_status flat_call_run(flat_call *call)
+{
+    _Alignas(MAX_VALUE_BYTES) unsigned char total[MAX_VALUE_BYTES];
+    const pscan_host_args args = {.count = call->count,
+                                  .input = call->input,
+                                  .init = call->init,
+                                  .output = call->output,
+                                  .total = call->total ? total : NULL};
+    TRY(check_is_flat(call->plan));
+    const pscan_problem *p = &call->plan->problem;
+    device_call whole;
+    whole.whole.place = (piece_place){.first_index = call->first_index, .scaled_total = call->scaled_total};
+    whole.scaled_init = call->scaled_init, whole.has_written = false;
+    pscan_status status = run(&whole, call->plan, &args);
+    call->has_written |= whole.has_written;
+    if (!status && call->total)
+        memcpy(call->total, total,
+               call->scaled_total ? carry_bytes(p) : type_bytes(p, p->accumulator));
+    return status;
 }
 
 pscan_status pscan_run(pscan_plan *plan, const void *input, void *output, size_t count,
                        const void *init, void *total)
 {
-    TRY(host_call_check(plan, input, output, count));
-    host_call call = {plan, input, output, count, init, .total = total};
-    pscan_status status = host_call_run(&call);
+    flat_call call = {plan, input, output, count, init, .total = total};
+    pscan_status status = flat_call_run(&call);
     return call.has_written ? as_incomplete(status) : status;
 }

@@ -28,6 +28,8 @@ static bool add_winner(void *data, const db_winner *row)
         .shape = shape_named(row->key.shape),
         .count = row->key.count,
         .source_hash = row->source_hash,
+        .host_time = row->host_time,
+        .device_time = row->time + row->transfer_time,
         .same_driver = row->same_driver,
         .restricted = row->restricted,
         .file = table->file_count,
@@ -132,6 +134,16 @@ static unsigned distance(const winner *w, const gen_request *request, const char
     if (strcmp(w->problem, name) == 0)
         return total;
     return w->restricted ? TOO_FAR : total + 3 * problem_distance(request->problem, w->problem);
+}
+
+const winner *winners_own(const winner_table *table, const char *problem, shape which,
+                          uint64_t count)
+{
+    for (const winner *w = table->items; w && w < table->items + table->count; w++)
+        if (w->same_driver && w->shape == which && w->count == count &&
+            strcmp(w->problem, problem) == 0)
+            return w;
+    return NULL;
 }
 
 const winner *winners_find(const winner_table *table, const gen_request *request)

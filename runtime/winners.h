@@ -8,6 +8,7 @@ typedef struct {
     char *problem, *variant;
     shape shape;
     uint64_t count, source_hash;
+    double host_time, device_time; /* microseconds for host arrays; 0 where not measured */
     bool same_driver;
     bool restricted; /* chosen under --algorithm, so perhaps slow: no other problem borrows it */
     unsigned file;   /* index into winner_table.paths */
@@ -32,6 +33,10 @@ enum { TOO_FAR = 1 << 20 };
 /* How badly the winner of another, named problem is likely to suit ours: from 1 to TOO_FAR, which
  * is not worth borrowing. */
 unsigned problem_distance(const pscan_problem *ours, const char *name);
+
+/* The winner of exactly this case under this driver, else NULL. */
+const winner *winners_own(const winner_table *table, const char *problem, shape which,
+                          uint64_t count);
 
 /* The winner for this request, else the nearest one worth borrowing, else NULL. */
 const winner *winners_find(const winner_table *table, const gen_request *request);

@@ -208,23 +208,38 @@ static void memory_stays_flat_over_a_million_calls(void **state)
     pscan_plan_destroy(plan);
 }
 
-static void a_forked_child_gets_an_error(void **state)
+/* The parent's plan, and one from a context of the child's own. */
+static bool runs_on_the_host(pscan_plan *inherited)
+{
+    uint32_t x[2] = {1, 2};
+    pscan_context *again = NULL;
+    pscan_plan *fresh = NULL;
+    bool works = !pscan_run(inherited, x, x, 2, NULL, NULL) && !pscan_open_device(0, "", &again) &&
+                 !pscan_plan_create(again, &(pscan_problem){.input = PSCAN_U32}, &fresh) &&
+                 !pscan_run(fresh, x, x, 2, NULL, NULL) && x[1] == 4;
+    pscan_plan_destroy(fresh);
+    pscan_close(again);
+    return works;
+}
+
+static void a_forked_child_has_the_host_alone(void **state)
 {
     uint32_t x[2] = {1, 2};
     int status;
     pscan_plan *plan = plan_named("inclusive:sum:u32", NULL);
     pid_t child = fork();
     if (child == 0) {
-        pscan_context *again;
+        pscan_plan *hooked;
+        pscan_problem problem = {.input = PSCAN_U32, .source = "", .hooks = PSCAN_HOOK_LOAD};
         alarm(20);
-        bool refused = pscan_run(plan, x, x, 2, NULL, NULL) == PSCAN_ERROR_UNSUPPORTED &&
-                       pscan_enqueue(plan, queue, &(pscan_args){0}, 0, NULL, NULL) ==
-                           PSCAN_ERROR_UNSUPPORTED &&
-                       pscan_open_device(0, "", &again) == PSCAN_ERROR_UNSUPPORTED &&
-                       strstr(pscan_error_message(), "fork");
+        bool as_promised = runs_on_the_host(plan) &&
+                           pscan_enqueue(plan, queue, &(pscan_args){0}, 0, NULL, NULL) ==
+                               PSCAN_ERROR_UNSUPPORTED &&
+                           pscan_plan_create(ps, &problem, &hooked) == PSCAN_ERROR_UNSUPPORTED &&
+                           strstr(pscan_error_message(), "fork");
         pscan_plan_destroy(plan);
         pscan_close(ps);
-        _exit(!refused);
+        _exit(!as_promised);
     }
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
@@ -240,7 +255,7 @@ int main(void)
         cmocka_unit_test(a_later_call_does_not_wait_for_a_gated_one),
         cmocka_unit_test(work_outlives_its_plan_and_context),
         cmocka_unit_test(memory_stays_flat_over_a_million_calls),
-        cmocka_unit_test(a_forked_child_gets_an_error),
+        cmocka_unit_test(a_forked_child_has_the_host_alone),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -238,7 +238,7 @@ static void on_a_gpu_the_oracle_gives_no_work_item_a_large_array(void **state)
     ps->info.limits.is_cpu = false;
     assert_ok(oracle_open(&o, ps, queue, &problem, SHAPE_FLAT));
     pscan_plan *plan = oracle_for(&o, &(workload){.options.size = large});
-    assert_ok(plan_choice_for(plan, large, &c));
+    assert_ok(plan_choice_for(plan, &(arrangement){.size = large}, &c));
     ps->info.limits = real;
     assert_true(formula_value(&c->recipe.steps[c->recipe.step_count - 1].groups, large) >= 8);
     assert_ok(problem_parse("inclusive:sum:f32", NULL, NULL, &built_in));

@@ -164,7 +164,7 @@ static void an_old_sqlite_is_named(void **state)
 }
 
 static int deny_json(void *data, int action, const char *table, const char *name,
-                     const char *database, const char *view)
+                     const char *database, const char *within)
 {
     return action == SQLITE_FUNCTION && strncmp(name, "json", 4) == 0 ? SQLITE_DENY : SQLITE_OK;
 }

@@ -1,4 +1,4 @@
-/* Drivers that do not build or cannot run a default kernel. */
+/* Drivers that do not build a default kernel, cannot run it, or get it wrong. */
 #include "tests/support/faults.h"
 #include "tests/support/support.h"
 
@@ -18,7 +18,7 @@ static int stop_pretending(void **state)
 {
     ps->info.limits = real;
     faults.kernel_group_limit = faults.kernel_local_bytes = faults.sub_group_size = 0;
-    faults.refused_text = NULL;
+    faults.refused_text = faults.spoilt_text = NULL;
     return 0;
 }
 
@@ -74,6 +74,24 @@ static void with_no_kernel_left_the_error_is_the_defaults(void **state)
     pscan_plan_destroy(plan);
 }
 
+static void a_default_that_answers_wrongly_gives_way(void **state)
+{
+    faults.spoilt_text = "pscan_sweep_up";
+    assert_contains(explain_and_check("inclusive:xor:u16"), "default: algorithm=single_pass,");
+    assert_contains(text, "gives a wrong output for a known answer");
+}
+
+static void with_no_right_kernel_the_error_names_the_driver(void **state)
+{
+    uint8_t x[2] = {1, 2};
+    pscan_plan *plan = plan_named("reduce:xor:u8:flags", NULL);
+    pscan_host_args args = {.count = 1, .input = x, .segments = x, .output = x + 1};
+    faults.spoilt_text = "pscan_";
+    assert_refused(pscan_run_args(plan, &args), PSCAN_ERROR_BUILD, ps->info.identity.driver);
+    assert_int_equal(x[1], 2);
+    pscan_plan_destroy(plan);
+}
+
 #define AS_GPU(test) cmocka_unit_test_setup_teardown(test, become_plain_gpu, stop_pretending)
 
 int main(void)
@@ -84,6 +102,8 @@ int main(void)
         AS_GPU(a_default_with_too_much_local_memory_gives_way),
         AS_GPU(a_kernel_with_shrunken_sub_groups_is_never_run),
         AS_GPU(with_no_kernel_left_the_error_is_the_defaults),
+        AS_GPU(a_default_that_answers_wrongly_gives_way),
+        AS_GPU(with_no_right_kernel_the_error_names_the_driver),
     };
     return RUN_ON_DEVICE(tests);
 }

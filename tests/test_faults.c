@@ -176,7 +176,7 @@ static void fail_in_turn(fault_kind kind, long stride, unsigned fewest_errors)
     char variant[VARIANT_BYTES];
     pscan_problem problem;
     assert_ok(problem_parse("inclusive:sum:u32", NULL, NULL, &problem));
-    gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits, NULL};
+    gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits, .only = NULL};
     assert_ok(generator_complete(ps->generator, &request,
                                  ps->info.limits.is_cpu ? "chunk=4096" : "", variant));
     db_winner tuned = {{"inclusive:sum:u32", "flat", 4096}, variant, .time = 1};
@@ -237,7 +237,7 @@ static void absent_inputs_are_real_buffers(void **state)
     pscan_plan *plan = plan_named("inclusive:sum:u32", NULL);
     choice *c;
     long written = 0;
-    assert_ok(plan_choice_for(plan, (dimensions){1, 10, 1, 0}, &c));
+    assert_ok(plan_choice_for(plan, &(arrangement){.size = {1, 10, 1, 0}}, &c));
     for (unsigned i = 0; i < c->recipe.buffer_count; i++) {
         unsigned role = c->recipe.buffers[i];
         written |= (role == ARRAY_OUTPUT || role == ARRAY_TOTAL || role == ARRAY_OUTPUT_COUNT) << i;

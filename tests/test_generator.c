@@ -22,7 +22,7 @@ static gen_request request_for(pscan_problem *problem, const char *name, const c
                                shape which)
 {
     assert_ok(problem_parse(name, NULL, NULL, problem));
-    return (gen_request){problem, which, 7, target_named(target), NULL};
+    return (gen_request){problem, which, 7, target_named(target), .only = NULL};
 }
 
 static void names_have_one_spelling(void **state)

@@ -82,18 +82,18 @@ static void mutate(const char *valid, char text[TEXT_BYTES], uint64_t *random)
     static const char telling[] = ":=,;*()$@%[]\"\\\n -09";
     size_t length = (size_t)snprintf(text, TEXT_BYTES, "%s", valid);
     for (uint64_t edits = random_below(random, 4); edits-- && length;) {
-        size_t at = random_below(random, length), stretch = random_below(random, length - at) + 1;
+        size_t at = random_below(random, length), excerpt = random_below(random, length - at) + 1;
         uint64_t kind = random_below(random, 4);
         if (kind == 0) {
             text[at] = (char)(1 + random_below(random, 255));
         } else if (kind == 1) {
             text[at] = telling[random_below(random, sizeof telling - 1)];
         } else if (kind == 2) {
-            memmove(text + at, text + at + stretch, length - at - stretch + 1);
-            length -= stretch;
-        } else if (length + stretch < TEXT_BYTES) {
-            memmove(text + at + stretch, text + at, length - at + 1);
-            length += stretch;
+            memmove(text + at, text + at + excerpt, length - at - excerpt + 1);
+            length -= excerpt;
+        } else if (length + excerpt < TEXT_BYTES) {
+            memmove(text + at + excerpt, text + at, length - at + 1);
+            length += excerpt;
         }
     }
 }
@@ -133,7 +133,7 @@ static pscan_status emit(const char *name, const char *parameters, const char *v
     pscan_problem problem;
     recipe r;
     assert_ok(problem_parse(name, parameters ? "" : NULL, parameters, &problem));
-    gen_request request = {&problem, SHAPE_FLAT, 0, target_named("gpu"), NULL};
+    gen_request request = {&problem, SHAPE_FLAT, 0, target_named("gpu"), .only = NULL};
     pscan_status status = generator_emit(gen, &request, variant, &r);
     recipe_free(&r);
     problem_free(&problem);

@@ -145,7 +145,7 @@ static void under_every_algorithm(const char *name, void (*check)(pscan_plan *pl
     variant_list starts;
     algorithm_list algorithms = all_algorithms();
     assert_ok(problem_parse(name, NULL, NULL, &problem));
-    gen_request request = {&problem, SHAPE_FLAT, FIRST_LARGE_CLASS, &ps->info.limits, NULL};
+    gen_request request = {&problem, SHAPE_FLAT, FIRST_LARGE_CLASS, &ps->info.limits, .only = NULL};
     assert_ok(generator_starts(ps->generator, &request, &starts));
     assert_int_not_equal(starts.count, 0);
     for (size_t i = 0; i < starts.count + algorithms.count; i++) {

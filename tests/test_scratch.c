@@ -180,78 +180,6 @@ static void live_queues_keep_their_blocks(void **state)
     check_sums(COUNT_OF(queues));
 }
 
-static void after_prepare_nothing_is_built_or_allocated(void **state)
-{
-    static const dimensions sizes[] = {
-        {40, 2500, 3, 0}, {40, 7, 1, 0}, {1, 2500, 2, 0}, {3, 300, 1, 0}, {2, 2049, 1, 0}};
-    pscan_plan *plans[] = {plan_named("inclusive:sum:u32", NULL),
-                           plan_named("inclusive:sum:u32:axis", NULL)};
-    cl_command_queue queues[] = {queue, new_queue(false)};
-    cl_mem buffer = buffer_with(NULL, 4 << 20), totals = buffer_with(NULL, 1024);
-    pscan_args args = {.input = {buffer, 0},
-                       .output = {buffer, 0},
-                       .device_init = {totals, 0},
-                       .total = {totals, 0}};
-    for (int q = 0; q < 2; q++) {
-        assert_ok(pscan_prepare(plans[0], queues[q], &(pscan_args){.count = 1 << 20}));
-        assert_ok(pscan_prepare(plans[1], queues[q],
-                                &(pscan_args){.outer = 40, .count = 2500, .inner = 3}));
-    }
-    long builds = faults.builds, buffers = faults.buffers_made;
-    for (int q = 0; q < 2; q++) {
-        args.outer = args.inner = 0;
-        for (args.count = 1 << 20; args.count; args.count /= 3)
-            assert_ok(pscan_enqueue(plans[0], queues[q], &args, 0, NULL, NULL));
-        clFinish(queues[q]);
-        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-            args.outer = sizes[i].outer, args.count = sizes[i].count, args.inner = sizes[i].inner;
-            assert_ok(pscan_enqueue(plans[1], queues[q], &args, 0, NULL, NULL));
-        }
-        clFinish(queues[q]);
-    }
-    assert_int_equal(faults.builds, builds);
-    assert_int_equal(faults.buffers_made, buffers);
-    release_buffer(&buffer);
-    release_buffer(&totals);
-    release_queue(&queues[1]);
-    pscan_plan_destroy(plans[0]);
-    pscan_plan_destroy(plans[1]);
-}
-
-static void shapes_that_vary_share_their_kernels(void **state)
-{
-    pscan_plan *own = plan_named("reduce:sum:u32:axis", NULL);
-    pscan_args args = {.outer = 2,
-                       .input = {buffer_with(NULL, 1 << 20), 0},
-                       .output = {buffer_with(NULL, 1024), 0}};
-    long builds = faults.builds;
-    for (args.inner = 1; args.inner <= 2 * (size_t)NARROW_INNER; args.inner++)
-        for (args.count = 1; args.count <= 2 * (size_t)TINY_COUNT; args.count++)
-            assert_ok(pscan_enqueue(own, queue, &args, 0, NULL, NULL));
-    clFinish(queue);
-    assert_in_range(faults.builds - builds, 1, 4); /* tiny, short, narrow and wide */
-    release_buffer(&args.input.buffer);
-    release_buffer(&args.output.buffer);
-    pscan_plan_destroy(own);
-}
-
-static void preparing_columns_covers_a_single_row_of_them(void **state)
-{
-    enum { COLUMNS = 1 << 23 };
-    pscan_plan *own = plan_named("reduce:max:u32:axis", NULL);
-    pscan_args args = {.outer = 1, .count = 1, .inner = COLUMNS};
-    args.input.buffer = buffer_with(NULL, COLUMNS * sizeof(uint32_t));
-    args.output.buffer = buffer_with(NULL, COLUMNS * sizeof(uint32_t));
-    assert_ok(pscan_prepare(own, queue, &args));
-    long builds = faults.builds;
-    assert_ok(pscan_enqueue(own, queue, &args, 0, NULL, NULL));
-    clFinish(queue);
-    assert_int_equal(faults.builds, builds);
-    release_buffer(&args.input.buffer);
-    release_buffer(&args.output.buffer);
-    pscan_plan_destroy(own);
-}
-
 static void leave_memory(rlim_t bytes)
 {
     struct rlimit limit;
@@ -315,12 +243,17 @@ static void a_lack_of_staging_memory_is_an_error(void **state)
     assert_ok(pscan_run(scan, memory, memory, 1 << 21, NULL, NULL));
     misaligned[0] = 1;
     long held = faults.buffer_bytes;
-    leave_memory(40 << 20);
+    leave_memory(12 << 20);
     pscan_status status = pscan_run(scan, misaligned, misaligned, count, NULL, NULL);
     leave_memory(0);
     assert_int_equal(status, PSCAN_ERROR_MEMORY);
     assert_int_equal(misaligned[sizeof(uint32_t)], 0);
     assert_int_equal(faults.buffer_bytes, held);
+    leave_memory(40 << 20); /* one courier can do the work of eight */
+    status = pscan_run(scan, misaligned, misaligned, count, NULL, NULL);
+    leave_memory(0);
+    assert_ok(status);
+    assert_int_equal(misaligned[(count - 1) * sizeof(uint32_t)], 1);
     pscan_plan_destroy(scan);
     free(memory);
 }
@@ -364,9 +297,6 @@ int main(void)
         WITH_PLAN(released_queues_give_their_blocks_up),
         WITH_PLAN(two_plans_give_up_a_queue_that_both_prepared),
         WITH_PLAN(live_queues_keep_their_blocks),
-        cmocka_unit_test(after_prepare_nothing_is_built_or_allocated),
-        cmocka_unit_test(shapes_that_vary_share_their_kernels),
-        cmocka_unit_test(preparing_columns_covers_a_single_row_of_them),
         cmocka_unit_test(structs_from_malloc_are_not_copied),
     };
     return RUN_ON_DEVICE(tests);

@@ -69,7 +69,7 @@ static variant_list variants_of(const char *algorithm, const char *name, shape w
     pscan_problem problem;
     variant_list list;
     assert_ok(problem_parse(name, NULL, NULL, &problem));
-    gen_request request = {&problem, which, 0, &ps->info.limits, algorithm};
+    gen_request request = {&problem, which, 0, &ps->info.limits, .only = algorithm};
     assert_ok(generator_space(ps->generator, &request, &list));
     assert_int_not_equal(list.count, 0);
     return list;

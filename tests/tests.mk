@@ -3,7 +3,7 @@
 DEVICE ?= 0
 TESTS := $(BUILD)/tests
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
-SUPPORT := $(TESTS)/support/support.o $(TESTS)/support/kept_buffers.o $(INSIDES)
+SUPPORT := $(TESTS)/support/support.o $(TESTS)/support/random_calls.o $(TESTS)/support/kept_buffers.o $(INSIDES)
 TEST_LIBS = -Wl,--wrap=clReleaseMemObject $(LIBS) $(call package,--libs cmocka)
 RUN_TESTS = @TEST_DEVICE=$(DEVICE) TEST_BUILD=$(abspath $(BUILD)) TEST_MPI_PACKAGE=$(MPI_PACKAGE) \
 	tests/run
@@ -14,7 +14,7 @@ $(TESTS)/%.o: OWN_CFLAGS += -Wno-unused-parameter
 $(TESTS)/test_%: $(TESTS)/test_%.o $(BUILD)/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
-$(addprefix $(TESTS)/test_,faults fallback scratch): %: %.o $(TESTS)/support/faults.o $(BUILD)/embedded.o \
+$(addprefix $(TESTS)/test_,builds faults fallback scratch): %: %.o $(TESTS)/support/faults.o $(BUILD)/embedded.o \
 		$(filter-out %/kept_buffers.o,$(SUPPORT))
 	$(LINK) $(TEST_LIBS) $$(nm $(TESTS)/support/faults.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 
@@ -24,6 +24,8 @@ $(TESTS)/test_variants: $(TESTS)/test_variants.o $(TESTS)/support/boundaries.o \
 
 $(addprefix $(TESTS)/test_,database store): %: %.o $(TESTS)/support/database.o $(BUILD)/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
+
+$(TESTS)/test_host: $(TESTS)/support/definition.o
 
 $(TESTS)/test_database: TEST_LIBS += -Wl,--wrap=sqlite3_libversion
 

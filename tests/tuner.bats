@@ -209,7 +209,7 @@ setup() {
     tune --db "$DB" --report "$BATS_TEST_TMPDIR/page.html"
     grep -q 'Far &#60;b&#62;away' "$BATS_TEST_TMPDIR/page.html"
     grep -q '<svg.*Speed against size' "$BATS_TEST_TMPDIR/page.html"
-    grep -q 'beats a plain host loop' "$BATS_TEST_TMPDIR/page.html"
+    grep -q 'the device beats the host' "$BATS_TEST_TMPDIR/page.html"
     grep -q 'The best speed with each setting' "$BATS_TEST_TMPDIR/page.html"
     run -1 grep -E 'src=|https?:' "$BATS_TEST_TMPDIR/page.html"
 }

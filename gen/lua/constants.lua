@@ -60,7 +60,15 @@ local constants = {}
 ---@field local_bytes integer
 ---@field cache_bytes integer
 
+---How each array's innermost dimension lies: "forward", "backward", "none" or "any".
+---@class stride_form
+---@field input string
+---@field output string
+---@field gates string
+---@field rows_adjoin boolean
+
 ---@class request
+---@field strides? stride_form for the element layer alone; nil for packed arrays
 ---@field problem problem for the element layer alone
 ---@field device device
 ---@field shape string

@@ -13,7 +13,8 @@ local ROWS = {
   { "^init_count$ ^total_inits$", "1 with an init or device_init, else 0" },
   { "^scaled_", "0, except between the pieces of one array" },
   { "^epoch$ ^poll_limit$", "a new epoch from 1 up for each call; 0 polls for the default" },
-  { "^first_index$", "added to the indices that hooks see" },
+  { "^first_", "added to the indices that hooks see" },
+  { "_step$", "in elements, and signed; 1 for an index" },
   { "^level$", "as the launch has it" },
   { "^setting$", "as the variant has them" },
 }

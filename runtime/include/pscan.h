@@ -14,6 +14,7 @@
 #include <CL/cl.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -95,6 +96,16 @@ typedef struct {
     const void *value;
 } pscan_extra;
 
+/* Elements from one index to the next, for each dimension of [outer][count][inner]. An array's
+ * pointer or offset names its element [0][0][0], so steps may be negative; 0 repeats an element. */
+typedef struct {
+    ptrdiff_t outer, count, inner;
+} pscan_steps;
+
+typedef struct {
+    pscan_steps input, output, gates;
+} pscan_strides;
+
 /* The data of one call. */
 typedef struct {
     size_t count;
@@ -102,7 +113,7 @@ typedef struct {
     const void *init;          /* one accumulator value, copied by the call */
     pscan_array device_init;   /* or one on the device for each line */
     pscan_array total;         /* receives each line's reduction, init included */
-    size_t outer, inner;       /* AXIS; both required, and 0 means empty */
+    size_t outer, inner;       /* AXIS: both required. Segments: inner, where 0 means 1 */
     pscan_array segments;      /* flags, offsets or keys; SELECT: the flags */
     size_t segment_count;      /* BY_OFFSETS, which has one more offset than this */
     pscan_array gates;         /* RECURRENCE; typed and shaped as the input */
@@ -110,8 +121,25 @@ typedef struct {
     size_t extra_count;
     pscan_array device_count; /* a u64 that lowers count, read on the device */
     pscan_array output_count; /* receives the number of outputs written, as u64 */
-    cl_ulong reserved[8];     /* zero */
+    union {
+        cl_ulong reserved[8];         /* zero, but for the member below */
+        const pscan_strides *strides; /* copied by the call; NULL: every array is packed */
+    };
 } pscan_args;
+
+/* The same for arrays in host memory. */
+typedef struct {
+    size_t count, outer, inner, segment_count;
+    const void *input, *segments, *gates;
+    const void *init, *line_inits; /* one for all lines, or one for each */
+    void *output, *total;
+    void *rejected, *keys_output; /* NULL; no problem takes these three yet */
+    uint64_t *indices, *output_count;
+    const pscan_strides *strides;
+    const pscan_extra *extra;
+    size_t extra_count;
+    uint64_t reserved[8]; /* zero */
+} pscan_host_args;
 
 typedef struct pscan_context pscan_context;
 typedef struct pscan_plan pscan_plan;
@@ -126,6 +154,10 @@ pscan_status pscan_open(cl_context context, cl_device_id device, const char *dat
 pscan_status pscan_open_device(unsigned index, const char *database, pscan_context **out);
 void pscan_close(pscan_context *ps);
 
+/* The OpenCL objects behind a context, for buffers of one's own. They are lent, and last as long as
+ * ps. Either pointer may be NULL. */
+pscan_status pscan_opencl_of(pscan_context *ps, cl_context *context, cl_device_id *device);
+
 /* Copies what it needs and keeps ps alive. A plan may be used from any number of
  * threads and queues at once, and destroyed while its work is in flight. */
 pscan_status pscan_plan_create(pscan_context *ps, const pscan_problem *problem, pscan_plan **out);
@@ -136,12 +168,16 @@ void pscan_plan_destroy(pscan_plan *plan);
  * It waits for the device. */
 pscan_status pscan_prepare(pscan_plan *plan, cl_command_queue queue, const pscan_args *largest);
 
-/* Enqueues the work and returns. Waiting and the event follow clEnqueueNDRangeKernel. */
+/* Enqueues the work and returns. Waiting and the event follow clEnqueueNDRangeKernel. A call that
+ * builds a kernel first tries it on a queue of its own, and so waits for the device. */
 pscan_status pscan_enqueue(pscan_plan *plan, cl_command_queue queue, const pscan_args *args,
                            cl_uint wait_count, const cl_event *wait_list, cl_event *event);
 
-/* Scans or reduces a flat array of any size in host memory, and returns when done.
- * init and total may be NULL. */
+/* Runs any problem on arrays of any size in host memory, and returns when done. Small ones stay on
+ * the calling thread, with the same bits. */
+pscan_status pscan_run_args(pscan_plan *plan, const pscan_host_args *args);
+
+/* Its short form, for a flat scan or reduction. init and total may be NULL. */
 pscan_status pscan_run(pscan_plan *plan, const void *input, void *output, size_t count,
                        const void *init, void *total);
 

@@ -17,6 +17,9 @@ return {
     ["a device that is no GPU"] = function(request)
       return not request.device.is_gpu
     end,
+    ["segments with one column"] = function(request)
+      return not request.address.stacked
+    end,
     ["64-bit atomics"] = function(request)
       return request.device.atomics64
     end,

@@ -73,8 +73,12 @@ local function walk_launches(v, request)
   local spans = F.min(sizes.tracks * sizes.parts, most_spans)
   local groups = F.divide_up(spans, v.block_size)
   local parts, nodes = F.min(sizes.parts, F.divide_up(most_spans, sizes.tracks)), spans
-  if request.address.ragged then -- windows do not grow
-    parts, nodes, most_spans = sizes.parts, sizes.parts, limits.elements // v.chunk
+  if request.address.windows then -- they do not grow
+    parts, nodes = sizes.parts, request.address.stacked and sizes.parts * sizes.tracks or sizes.parts
+    most_spans = limits.elements // (v.chunk or limits.warp)
+  end
+  if request.address.stacked then -- only one of a window's two spans has its whole segments
+    groups = F.divide_up(spans * 2, v.block_size)
   end
   return walk.launches(v, request, {
     names = { radix = RADIX, most_spans = most_spans },

@@ -21,7 +21,7 @@ local sweeps = {}
 function sweeps.levels(sweep, request)
   local steps, stride = {}, 1
   while stride * sweep.siblings < (sweep.most_parts or limits.elements) do
-    local apart = request.address.ragged and 1 or stride * sweep.radix -- such lines start anywhere
+    local apart = request.address.windows and 1 or stride * sweep.radix -- such lines start anywhere
     local items = F.divide_up(sweep.parts, apart) * sweep.sequences
     local groups = F.min(
       F.divide_up(items, sweep.group_size),

@@ -7,6 +7,7 @@ local first_passes = require("templates.element.segments.first_passes")
 local layout = require("templates.element.value.layout")
 local operators = require("templates.element.operators")
 local refuse = require("gen.lua.refuse")
+local strides = require("templates.element.strides")
 local types = require("templates.element.types.types")
 local vectors = require("templates.element.types.vectors")
 
@@ -42,12 +43,20 @@ local function forget_signs(e, problem)
 end
 
 ---@param request request
+---@return boolean
+local function has_columns(request)
+  return request.shape == "narrow" or request.shape == "wide"
+end
+
+---@param request request
 ---@return element
 local function describe(request)
   local problem = request.problem
   local kind, lists_segments = problem.kind, problem.layout.lists_segments
   -- Segments are lines of their own, unless a scan in a free order can just restart at each head.
+  local is_stacked = problem.layout.has_segments and has_columns(request)
   local is_ragged = problem.layout.has_segments
+    and not is_stacked
     and (lists_segments or problem.keeps_order or problem.scales or kind.reduces)
   ---@class element
   ---@field op? operator none in a selection
@@ -69,9 +78,12 @@ local function describe(request)
     reads_gates = problem.op.reads_gates,
     selects = kind.selects,
     is_ragged = is_ragged,
-    has_heads = problem.layout.has_segments and not is_ragged,
+    is_stacked = is_stacked,
+    has_windows = is_ragged or is_stacked,
+    has_heads = problem.layout.has_segments and not (is_ragged or is_stacked),
     by_offsets = lists_segments,
-    lists_states = problem.layout.has_axis or lists_segments, -- an init and a total for each line
+    -- An init and a total for each line.
+    lists_states = problem.layout.has_axis or lists_segments or is_stacked,
     float_keys = problem.segment_type.is_float,
     reads_markers = problem.reads_segments and not lists_segments, -- a flag or key for each element
     segments_file = pick(SEGMENTS, problem.layout.name),
@@ -94,6 +106,10 @@ local function describe(request)
   e.fields = layout.lane_fields(e)
   e.output_file = pick(OUTPUTS, kind.name)
   e.reverses_output = e.reverse and not kind.selects
+  local output_step = request.strides and request.strides.output or "forward"
+  e.writes_down = e.reverses_output ~= (output_step == "backward")
+  e.writes_apart = output_step == "any"
+  e.scatters_totals = e.writes_apart and kind.reduces
   -- A narrow float is rounded once, straight from the accumulator.
   local rounds_once = e.output.storage and e.acc.float and not e.hooks.store
   e.before_narrowing = rounds_once and e.acc or e.output
@@ -101,12 +117,6 @@ local function describe(request)
   e.init_first = e.op ~= nil
     and not (problem.keeps_order or problem.scales or e.has_heads or e.op.identity)
   return e
-end
-
----@param request request
----@return boolean
-local function has_columns(request)
-  return request.shape == "narrow" or request.shape == "wide"
 end
 
 ---@param e element
@@ -165,8 +175,8 @@ function element.describe(request)
   request.value = value_of(e, request)
   ---@class input_contract
   request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
-  local lists_totals = e.reduces
-    and (e.is_ragged or problem.layout.has_axis and request.shape ~= "long")
+  local many_lines = problem.layout.has_axis or e.is_stacked
+  local lists_totals = e.reduces and (e.is_ragged or many_lines and request.shape ~= "long")
   ---@class output_contract
   request.output = {
     bytes = e.output.bytes,
@@ -175,15 +185,21 @@ function element.describe(request)
     lags = e.exclusive,
     is_uneven = e.selects,
     lists_totals = lists_totals,
+    has_gaps = e.writes_apart,
     can_stage = not e.output.custom and (e.scans or e.selects or lists_totals),
     -- Shifting leaves stale lanes at a part's end, which a user's operator must not see.
     can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom),
   }
   ---@class address_contract
   request.address = {
-    many_lines = problem.layout.has_axis,
+    many_lines = many_lines,
     columns = has_columns(request),
     ragged = e.is_ragged,
+    stacked = e.is_stacked,
+    windows = e.has_windows,
+    -- Whether a pack may go on from one row into the next, and from one matrix or line into the next.
+    rows_adjoin = not request.strides or request.strides.rows_adjoin,
+    lines_adjoin = not (request.strides and many_lines),
     extent = e.by_offsets and F.count + F.segments or F.count, -- what windows cover
   }
 end
@@ -224,11 +240,12 @@ function element.serve(request, access, launches)
   names.V, names.P = V, layout.form(e, "pack", V)
   names.S = layout.form(e, "value", vectors(1, request.target))
   names.access, names.first_pass = access, first
-  names.scales_states = request.problem.scales
-    and not (e.reads_gates or e.is_ragged or request.address.many_lines)
+  names.scales_states = request.problem.scales and not (e.is_ragged or request.address.many_lines)
+  names.strides, names.strided = strides, strides.arrays(request)
   names.guards_user_code = access.stands_in == true and e.scans and e.has_source
+  local keeps_loops = request.target.has_simd == true and not access.aligned
   for name, helper in
-    pairs(expressions(e, V, names.P, request.target.has_simd == true and not access.aligned))
+    pairs(expressions(e, V, names.P, keeps_loops, request.strides ~= nil))
   do
     names[name] = helper
   end

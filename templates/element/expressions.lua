@@ -7,8 +7,9 @@ local types = require("templates.element.types.types")
 ---@param V vectors
 ---@param P form
 ---@param keeps_loops boolean over lanes, since a CPU compiles them much faster
+---@param is_strided boolean
 ---@return table<string, function>
-return function(e, V, P, keeps_loops)
+return function(e, V, P, keeps_loops, is_strided)
   local code = {}
 
   ---A function that returns one expression.
@@ -90,8 +91,16 @@ return function(e, V, P, keeps_loops)
   ---@param array string
   ---@return string
   function code.elements(array)
-    local x = ("read_input(c->%s, p, n, whole)"):format(array)
+    local form = is_strided and "%s_from(c, p, n, whole)" or "read_input(c->%s, p, n, whole)"
+    local x = form:format(array)
     return e.input.storage and ("widen_%s(%s)"):format(e.input.name, x) or x
+  end
+
+  ---Writes the outputs x at a sink's position.
+  ---@param arguments string the position, their number, whether they are whole, and x
+  ---@return string
+  function code.write_outputs(arguments)
+    return (e.writes_apart and "write_apart(c, %s)" or "write_output(c->output, %s)"):format(arguments)
   end
 
   code.stored = types.stored

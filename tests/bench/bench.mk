@@ -53,7 +53,10 @@ $(BENCH)/bench: $(patsubst %,$(BENCH)/%.o,main arrays cases host_ceiling measure
 		$(BUILD)/embedded.o $(INSIDES)
 	$(LINK) $(LIBS) $(PEER_LIBS)
 
-$(BENCH)/probes: $(BENCH)/probes.o $(BUILD)/embedded.o $(INSIDES)
+# The plain loops get the peers' flags.
+$(BENCH)/host_probes.o: override CFLAGS += $(PEER_CXXFLAGS) -Wno-missing-field-initializers
+
+$(BENCH)/probes: $(BENCH)/probes.o $(BENCH)/host_probes.o $(BUILD)/embedded.o $(INSIDES)
 	$(LINK) $(LIBS) -Wl,--wrap=clEnqueueNDRangeKernel,--wrap=clBuildProgram
 
 $(BENCH)/across_ranks.o: OWN_CFLAGS += $(MPI_CFLAGS) $(PEER_CXXFLAGS)
@@ -80,7 +83,7 @@ bench-quick: $(BENCH)/bench
 bench-probes: $(BENCH)/probes $(BENCH)/bench $(if $(MPI_PACKAGE),$(BENCH)/across_ranks)
 	@printf 'cold: '; POCL_KERNEL_CACHE=0 CUDA_CACHE_DISABLE=1 $< start-up $(DEVICE)
 	@$< start-up $(DEVICE) > /dev/null; printf 'warm: '; $< start-up $(DEVICE)
-	@for probe in host-time transfer algorithms; do $< $$probe $(DEVICE); done
+	@for probe in host-time check-time small strides transfer algorithms; do $< $$probe $(DEVICE); done
 	@POCL_MEMORY_LIMIT=1 $< growth $(DEVICE)
 	@echo '16 driver threads:'; POCL_MAX_PTHREAD_COUNT=16 $(BENCH)/bench --device $(DEVICE) --no-peers --only 'integer sums' > /dev/null
 	@$(if $(MPI_PACKAGE),POCL_MAX_PTHREAD_COUNT=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun $(BENCH)/across_ranks)

@@ -13,14 +13,13 @@
 
 static const char usage[] =
     "Usage: bench [--quick] [--no-peers] [--only TEXT] [--device N] [--db FILE] [--seed N]\n"
-    "             [--csv FILE] [--against FILE] [--reference] [--problems]\n"
+    "             [--csv FILE] [--against FILE] [--problems]\n"
     "--only keeps the cases whose group or problem holds TEXT. --problems prints the\n"
     "arguments with which pscan-tune tunes the cases. --against gives the column `untuned`\n"
-    "another database instead of none. --reference checks large cases against the host\n"
-    "reference too, instead of a plain kernel.\n";
+    "another database instead of none.\n";
 
 typedef struct {
-    bool quick, no_peers, lists_problems, by_reference;
+    bool quick, no_peers, lists_problems;
     const char *only, *db, *against, *csv;
     unsigned device;
     uint64_t seed;
@@ -34,7 +33,7 @@ static bool is_chosen(const options *o, const bench_case *c)
 
 static double over_peers(const result *r)
 {
-    return r->peer_count ? r->peer_times[r->fastest_peer] / r->time : INFINITY;
+    return r->peer_count ? over_peer(r, r->fastest_peer) : INFINITY;
 }
 
 static int worst_first(const void *first, const void *second)
@@ -119,7 +118,7 @@ static void print_table(const bench *b, result *results, size_t count)
         compared += r->peer_count > 0;
     }
     print_groups(b, results, count);
-    puts("\n! misses its goal. untuned and run (pscan_run) are speeds as shares of "
+    puts("\n! misses its goal. untuned and run (pscan_run_args) are speeds as shares of "
          "pscan_enqueue's.");
     if (compared)
         printf("Geometric mean over the fastest peer of %zu cases: %.2fx\n", compared,
@@ -131,17 +130,18 @@ static pscan_status write_csv(const bench *b, const char *path, const result *re
     FILE *file = fopen(path, "w");
     if (!file)
         return fail(PSCAN_ERROR_ARGUMENT, "%s: %s", path, strerror(errno));
-    fputs("group,case,bytes,goal,runner,microseconds\n", file);
+    fputs("group,case,bytes,goal,runner,microseconds,rival\n", file);
     for (const result *r = results; r < results + count; r++) {
-        const char *const names[] = {"pscan", "pscan untuned", "pscan_run", "copy"};
+        const char *const names[] = {"pscan", "pscan untuned", "pscan_run_args", "copy"};
         const double times[] = {r->time, r->untuned_time, r->run_time, r->copy_time};
         for (size_t i = 0; i < COUNT_OF(names) + r->peer_count; i++) {
             bool own = i < COUNT_OF(names);
             double time = own ? times[i] : r->peer_times[i - COUNT_OF(names)];
             if (time > 0)
-                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f\n", r->of->group->name, r->drawn.label,
+                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f,%s\n", r->of->group->name, r->drawn.label,
                         (unsigned long long)r->bytes, goal_of(b, r->of->group).mean,
-                        own ? names[i] : r->peer_names[i - COUNT_OF(names)], time);
+                        own ? names[i] : r->peer_names[i - COUNT_OF(names)], time,
+                        own ? "" : names[r->is_host_peer[i - COUNT_OF(names)] ? 2 : 0]);
         }
     }
     return fclose(file) ? fail(PSCAN_ERROR_ARGUMENT, "%s: %s", path, strerror(errno)) : PSCAN_OK;
@@ -188,13 +188,11 @@ static bool parse_options(int argc, char **argv, options *o)
                                           {"seed", required_argument, NULL, 's'},
                                           {"csv", required_argument, NULL, 'c'},
                                           {"against", required_argument, NULL, 'a'},
-                                          {"reference", no_argument, NULL, 'r'},
                                           {0}};
     for (int key; (key = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (key == '?')
             return false;
         o->quick |= key == 'q';
-        o->by_reference |= key == 'r';
         o->no_peers |= key == 'n';
         o->lists_problems |= key == 'p';
         o->only = key == 'o' ? optarg : o->only;
@@ -225,8 +223,7 @@ int main(int argc, char **argv)
     static bench b;
     b = (bench){.seed = o.seed,
                 .seconds = o.quick ? 0.3 : 0.6,
-                .with_peers = !o.no_peers,
-                .always_by_reference = o.by_reference};
+                .with_peers = !o.no_peers};
     result *results = calloc(bench_case_count, sizeof *results);
     pscan_status status = results ? run(&o, &b, results) : fail_no_memory();
     if (status)

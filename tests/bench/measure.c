@@ -3,7 +3,6 @@
 #include "runtime/opencl.h"
 #include "tests/bench/arrays.h"
 #include "tests/bench/peer.h"
-#include "tuner/check/oracle.h"
 #include "tuner/measure/clock.h"
 #include "tuner/measure/plan_runner.h"
 
@@ -27,6 +26,7 @@ typedef struct {
     workload w;
     peer_work work;
     case_arrays arrays;
+    pscan_host_args host_args;
     plan_call calls[2];
     size_t call_count;
     peer_task peers[MAX_PEERS];
@@ -37,8 +37,7 @@ typedef struct {
 static pscan_status run_on_host_arrays(void *data)
 {
     const setting *s = data;
-    return pscan_run(s->calls[TUNED].plan, s->work.input, s->work.output, s->work.count, NULL,
-                     NULL);
+    return pscan_run_args(s->calls[TUNED].plan, &s->host_args);
 }
 
 static size_t bytes_of(const workload *w, array_role role)
@@ -137,11 +136,6 @@ static void gather_peers(setting *s)
     }
 }
 
-static bool takes_host_arrays(const pscan_problem *p)
-{
-    return p->layout == PSCAN_FLAT && !kind_table[p->kind].selects && !op_table[p->op].reads_gates;
-}
-
 static pscan_status check_pscan(bench *b, setting *s)
 {
     s->call_count = b->tuned == b->untuned ? 1 : 2;
@@ -153,11 +147,10 @@ static pscan_status check_pscan(bench *b, setting *s)
         if (wrong)
             return PSCAN_ERROR_BUILD;
     }
-    if (!takes_host_arrays(&s->problem))
-        return PSCAN_OK;
+    s->host_args = workload_on_host(&s->w, s->arrays.host);
     reset_host_array(s);
     TRY(run_on_host_arrays(s));
-    return host_array_is_right(s) ? PSCAN_OK : fail(PSCAN_ERROR_BUILD, "pscan_run is wrong");
+    return host_array_is_right(s) ? PSCAN_OK : fail(PSCAN_ERROR_BUILD, "pscan_run_args is wrong");
 }
 
 /* The device's fastest plain pass, and on a CPU also the host's. */
@@ -211,9 +204,8 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     size_t count = 0;
     for (size_t i = 0; i < s->call_count; i++)
         runners[count++] = plan_runner(&s->calls[i]);
-    const runner *host_call = takes_host_arrays(&s->problem) ? &runners[count] : NULL;
-    if (host_call)
-        runners[count++] = (runner){.call = run_on_host_arrays, .data = s};
+    const runner *host_call = &runners[count];
+    runners[count++] = (runner){.call = run_on_host_arrays, .data = s};
     size_t first_rival = count;
     TRY(give_second_trials(s));
     TRY(add_ceilings(b, s, runners, &count));
@@ -226,7 +218,7 @@ static pscan_status time_all(bench *b, setting *s, result *out)
     out->bytes = workload_traffic(&s->w);
     out->time = runners[TUNED].microseconds;
     out->untuned_time = s->call_count > UNTUNED ? runners[UNTUNED].microseconds : 0;
-    out->run_time = host_call ? host_call->microseconds : 0;
+    out->run_time = host_call->microseconds;
     /* A peer that beats the plain passes shows that the memory is faster than they made it seem. */
     const runner *rivals = runners + first_rival;
     out->copy_time = rivals[fastest_of(rivals, count - first_rival)].microseconds;
@@ -235,21 +227,11 @@ static pscan_status time_all(bench *b, setting *s, result *out)
         snprintf(out->peer_names[i], sizeof out->peer_names[i], "%s", s->peers[i].name);
         out->peer_times[i] =
             trails_by(s, i, HOPELESS_FACTOR) ? s->trial_microseconds[i] : peers++->microseconds;
-        if (out->peer_times[i] < out->peer_times[out->fastest_peer])
+        out->is_host_peer[i] = !s->work.on_gpu && s->peers[i].result == RESULT_ON_HOST;
+        if (over_peer(out, i) < over_peer(out, out->fastest_peer))
             out->fastest_peer = i;
     }
     return PSCAN_OK;
-}
-
-/* The host reference takes seconds on a large array, so a plain scalar kernel stands in there. */
-static pscan_status find_expected(const bench *b, setting *s, const bench_case *c)
-{
-    pscan_plan *plain = NULL;
-    if (!c->log_count && !b->always_by_reference)
-        TRY(plan_create_pinned(b->tuned, &s->problem, SPREAD_VARIANT, &plain));
-    pscan_status status = workload_expect(&s->w, plain);
-    pscan_plan_destroy(plain);
-    return status;
 }
 
 static pscan_status measure_in(bench *b, setting *s, result *out)
@@ -257,7 +239,7 @@ static pscan_status measure_in(bench *b, setting *s, result *out)
     const drawn_case *c = &out->drawn;
     TRY(problem_parse(c->problem, NULL, NULL, &s->problem));
     TRY(workload_create(&s->w, b->tuned, b->queue, &s->problem, c->options));
-    TRY(find_expected(b, s, out->of));
+    TRY(workload_expect(&s->w, NULL));
     TRY(arrays_create(&s->arrays, b->tuned, &s->w));
     describe_work(b, s, c->problem);
     TRY(check_pscan(b, s));

@@ -1,6 +1,7 @@
 /* Measurements that are not cases of the benchmark's table: probes NAME [DEVICE] */
-#include "runtime/host_setup.h"
 #include "runtime/opencl.h"
+#include "runtime/self_check.h"
+#include "tests/bench/host_probes.h"
 #include "tuner/measure/ceiling.h"
 #include "tuner/measure/clock.h"
 #include "tuner/measure/plan_runner.h"
@@ -8,10 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
-static pscan_context *ps;
-static cl_command_queue queue;
+pscan_context *ps;
+cl_command_queue queue;
 static const pscan_problem sum = {.input = PSCAN_U32};
 
 /* The linker sends these two here, so that the driver's share can be told from ours. */
@@ -52,17 +52,49 @@ static pscan_status make_call(plan_call *c, const char *wish, uint64_t count)
                            (workload_options){.size = {1, count, 1, 0}});
 }
 
-static pscan_status start_up(void)
+static pscan_status first_result(uint64_t device_from, double *seconds)
 {
-    uint32_t x[1000] = {0};
+    static uint32_t x[1 << 15];
     pscan_context *fresh;
     pscan_plan *plan;
     double start = seconds_now();
-    TRY(pscan_open(ps->context, ps->device, NULL, &fresh));
+    build_seconds = launch_time = 0;
+    TRY(pscan_open(ps->context, ps->device, "", &fresh));
+    fresh->device_from = device_from;
     TRY(pscan_plan_create(fresh, &sum, &plan));
     TRY(pscan_run(plan, x, x, COUNT_OF(x), NULL, NULL));
-    printf("pscan_open to the first result: %.1f ms, of which %.1f ms are pscan's own\n",
-           (seconds_now() - start) * 1e3, (launch_time - start - build_seconds) * 1e3);
+    *seconds = seconds_now() - start;
+    launch_time -= start;
+    return PSCAN_OK;
+}
+
+static pscan_status start_up(void)
+{
+    double on_device, on_host;
+    TRY(first_result(0, &on_device));
+    double own = launch_time - build_seconds;
+    TRY(first_result(UNSET_TAKEOVER, &on_host));
+    printf("pscan_open to the first result: %.1f ms, of which %.1f ms are pscan's own; %.1f ms for "
+           "a small host array\n",
+           on_device * 1e3, own * 1e3, on_host * 1e3);
+    return PSCAN_OK;
+}
+
+/* Of a kernel that has been launched before, so that none of the driver's own start counts. */
+static pscan_status check_time(void)
+{
+    double times[21];
+    pscan_plan *plan;
+    choice *c;
+    TRY(pscan_plan_create(ps, &sum, &plan));
+    gen_request request = {&plan->problem, SHAPE_FLAT, FIRST_LARGE_CLASS, &ps->info.limits, .only = NULL};
+    TRY(plan_choice(plan, SHAPE_FLAT, FIRST_LARGE_CLASS, request.form, &c));
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        double start = seconds_now();
+        TRY(self_check(plan, &request, c));
+        times[i] = seconds_now() - start;
+    }
+    printf("the known-answer check: %.2f ms\n", median_of(times, COUNT_OF(times)) * 1e3);
     return PSCAN_OK;
 }
 
@@ -115,73 +147,6 @@ static pscan_status algorithms(void)
     return PSCAN_OK;
 }
 
-typedef struct {
-    pscan_plan *plan;
-    uint32_t *array;
-    size_t count;
-} host_caller;
-
-static pscan_status run_in_place(void *data)
-{
-    const host_caller *c = data;
-    return pscan_run(c->plan, c->array, c->array, c->count, NULL, NULL);
-}
-
-static pscan_status make_host_call(host_caller *c, size_t bytes)
-{
-    *c = (host_caller){.array = malloc(bytes), .count = bytes / sizeof *c->array};
-    if (!c->array)
-        return fail_no_memory();
-    memset(c->array, 1, bytes);
-    return pscan_plan_create(ps, &sum, &c->plan);
-}
-
-static pscan_status growth(void)
-{
-    for (size_t mib = 256; mib <= 2560; mib *= 10) {
-        host_caller c;
-        runner r = {.call = run_in_place, .data = &c};
-        struct rusage usage;
-        pscan_status status = make_host_call(&c, mib << 20);
-        if (!status)
-            status = race(&r, 1, (race_rules){7, 7, 0, false});
-        free(c.array);
-        TRY(status);
-        getrusage(RUSAGE_SELF, &usage);
-        printf("pscan_run of %zu MiB, largest buffer %llu MiB: %.1f ms, %ld MiB of memory beside "
-               "the array\n",
-               mib, (unsigned long long)ps->info.max_buffer_bytes >> 20, r.microseconds / 1000,
-               usage.ru_maxrss / 1024 - (long)mib);
-    }
-    return PSCAN_OK;
-}
-
-static pscan_status round_trip(void *data)
-{
-    const courier *c = data;
-    TRY(OPENCL(clEnqueueWriteBuffer, c->queue, c->input, CL_FALSE, 0, c->bytes, c->mapped, 0, NULL,
-               NULL));
-    return OPENCL(clEnqueueReadBuffer, c->queue, c->input, CL_TRUE, 0, c->bytes, c->mapped, 0, NULL,
-                  NULL);
-}
-
-static pscan_status transfer(void)
-{
-    static host_caller c;
-    static courier pinned;
-    runner runners[] = {{.call = run_in_place, .data = &c}, {.call = round_trip, .data = &pinned}};
-    if (ps->info.shares_host_memory) {
-        puts("This device shares the host's memory, so pscan_run transfers nothing.");
-        return PSCAN_OK;
-    }
-    TRY(make_host_call(&c, 1 << 30));
-    TRY(courier_reserve(ps, &pinned, 1 << 30));
-    TRY(race(runners, 2, (race_rules){7, 7, 0, false}));
-    printf("pscan_run of 1 GiB: %.2f of a pinned round trip\n",
-           runners[1].microseconds / runners[0].microseconds);
-    return PSCAN_OK;
-}
-
 int main(int argc, char **argv)
 {
     static const struct {
@@ -190,6 +155,9 @@ int main(int argc, char **argv)
     } probes[] = {{"start-up", start_up},
                   {"host-time", host_time},
                   {"algorithms", algorithms},
+                  {"check-time", check_time},
+                  {"small", small_arrays},
+                  {"strides", strides},
                   {"growth", growth},
                   {"transfer", transfer}};
     for (size_t i = 0; argc > 1 && i < COUNT_OF(probes); i++) {
@@ -200,6 +168,6 @@ int main(int argc, char **argv)
             return fprintf(stderr, "probes: %s\n", pscan_error_message()), 1;
         return 0;
     }
-    fputs("Usage: probes start-up|host-time|algorithms|growth|transfer [DEVICE]\n", stderr);
+    fputs("Usage: probes start-up|host-time|check-time|algorithms|small|strides|growth|transfer [DEVICE]\n", stderr);
     return 2;
 }

@@ -1,12 +1,10 @@
 -- Turns the benchmark's CSV into the tables and the plot of docs/performance.md.
 -- Usage: lua5.4 tests/bench/summarise.lua build/bench.csv docs/performance.svg
 
-local OWN = { pscan = true, ["pscan untuned"] = true, pscan_run = true, copy = true }
-
 local function read_groups(path)
   local groups, by_name, cases = {}, {}, {}
   for line in io.lines(path) do
-    local name, label, goal, runner, time = line:match('^"(.-)",(.-),%d+,(.-),(.-),(.*)$')
+    local name, label, goal, runner, time, rival = line:match('^"(.-)",(.-),%d+,(.-),(.-),(.-),(.*)$')
     if name then
       if not by_name[name] then
         by_name[name] = { name = name, goal = tonumber(goal) }
@@ -18,20 +16,23 @@ local function read_groups(path)
       end
       local case = cases[label]
       case.times[runner] = tonumber(time)
-      if not OWN[runner] and case.times[runner] < (case.times[case.peer] or math.huge) then
-        case.peer = runner
+      -- A peer races its rival, which is the call of pscan that takes the same kind of memory.
+      local lead = rival ~= "" and case.times[runner] / case.times[rival]
+      if lead and lead < (case.lead or math.huge) then
+        case.peer, case.lead = runner, lead
       end
     end
   end
   return groups
 end
 
--- How many times as fast as `other` the runner `own` is, for each case that has both.
+-- How many times as fast as `other` the runner `own` is, for each case that has both. With no
+-- `other`, that is the lead over the fastest peer.
 local function ratios(cases, own, other)
   local list = {}
   for _, case in ipairs(cases) do
-    local ours, theirs = case.times[own], case.times[other or case.peer]
-    list[#list + 1] = ours and theirs and theirs / ours or nil
+    local ours, theirs = case.times[own], case.times[other]
+    list[#list + 1] = not other and case.lead or ours and theirs and theirs / ours or nil
   end
   table.sort(list)
   return list
@@ -72,7 +73,7 @@ local function print_tables(groups)
         group.goal > 0 and ("%.2f: %d of %d"):format(group.goal, met, #group) or "",
         spread(ratios(group, "pscan")),
         mean_or_blank(ratios(group, "pscan untuned", "pscan")),
-        mean_or_blank(ratios(group, "pscan_run", "pscan"))
+        mean_or_blank(ratios(group, "pscan_run_args", "pscan"))
       )
     )
     table.move(group, 1, #group, #all + 1, all)

@@ -65,6 +65,12 @@ local OTHERS = {
   "--shape long reduce:sum:u32:axis",
   "--shape narrow reduce:sum:u32:axis",
   "--shape wide reduce:sum:f32:axis",
+  "--shape wide inclusive:recurrence:f32:offsets",
+  "--shape narrow reduce:sum:u32:keys",
+  -- Strides.
+  "--strides backward,any,none inclusive:recurrence:f32",
+  "--strides forward --shape short exclusive:sum:u32:axis",
+  "--strides any,any --shape wide reduce:sum:f32:axis",
   -- The user's code.
   STRUCT .. "reduce:custom:custom:size=12",
   STRUCT .. "--shape wide inclusive:custom:custom:axis:size=12",

@@ -23,7 +23,7 @@ void store_winner(db_file *db, const char *name, unsigned size_class)
     char variant[VARIANT_BYTES];
     recipe r;
     assert_ok(problem_parse(name, NULL, NULL, &problem));
-    gen_request request = {&problem, SHAPE_FLAT, size_class, &ps->info.limits, NULL};
+    gen_request request = {&problem, SHAPE_FLAT, size_class, &ps->info.limits, .only = NULL};
     assert_ok(generator_complete(ps->generator, &request, WINNER, variant));
     assert_ok(generator_emit(ps->generator, &request, variant, &r));
     db_winner w = {{name, "flat", size_class_elements(&problem, size_class)},

@@ -3,6 +3,7 @@
 #include "pscan.h"
 
 #include <CL/cl_ext.h>
+#include <stdio.h>
 #include <string.h>
 
 fault_state faults;
@@ -135,10 +136,26 @@ WRAP(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id p, const 
                                  : __real_clGetExtensionFunctionAddressForPlatform(p, name);
 }
 
-static const char **spoil_if_refused(const char **source)
+static const char **spoiled(const char **source)
 {
-    static const char *spoilt = "#error the driver refuses this";
-    return faults.refused_text && strstr(*source, faults.refused_text) ? &spoilt : source;
+    static const char *refused = "#error the driver refuses this", *idle;
+    static char text[1 << 20];
+    if (faults.refused_text && strstr(*source, faults.refused_text))
+        return &refused;
+    const char *kernel = strstr(*source, "void pscan_scan(");
+    if (!faults.spoilt_text || !strstr(*source, faults.spoilt_text) || !kernel)
+        return source;
+    const char *body = strchr(kernel, '{') + 1;
+    snprintf(text, sizeof text, "%.*s return; %s", (int)(body - *source), *source, body);
+    idle = text;
+    return &idle;
+}
+
+WRAP(cl_int, clWaitForEvents, (cl_uint n, const cl_event *events))
+{
+    if (faults.before_waiting)
+        faults.before_waiting();
+    return must_fail(FAULT_OPENCL) ? CL_OUT_OF_RESOURCES : __real_clWaitForEvents(n, events);
 }
 
 static void note_buffer(cl_mem_flags flags, size_t bytes)
@@ -176,7 +193,6 @@ CALLS(clRetainCommandQueue, (cl_command_queue q), (q), faults.handles++)
 CALLS(clRetainEvent, (cl_event e), (e), faults.handles++)
 CALLS(clFlush, (cl_command_queue q), (q), NOTHING)
 CALLS(clFinish, (cl_command_queue q), (q), NOTHING)
-CALLS(clWaitForEvents, (cl_uint n, const cl_event *e), (n, e), NOTHING)
 CALLS(clSetKernelArg, (cl_kernel k, cl_uint i, size_t n, const void *p), (k, i, n, p),
       faults.null_arguments |= (long)!p << i)
 CALLS(clBuildProgram,
@@ -206,7 +222,7 @@ CREATES(cl_command_queue, clCreateCommandQueue,
         (cl_context c, cl_device_id d, cl_ulong f, cl_int *code), (c, d, f, code), faults.handles++)
 CREATES(cl_program, clCreateProgramWithSource,
         (cl_context c, cl_uint n, const char **s, const size_t *l, cl_int *code),
-        (c, n, spoil_if_refused(s), l, code), faults.handles++)
+        (c, n, spoiled(s), l, code), faults.handles++)
 CREATES(cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *code), (p, name, code),
         faults.handles++)
 RELEASES(clReleaseContext, cl_context)

@@ -26,6 +26,9 @@ typedef struct {
     /* What the driver pretends; 0 for the truth. */
     size_t kernel_group_limit, kernel_local_bytes, sub_group_size;
     const char *refused_text; /* a source that holds it does not compile */
+    const char *spoilt_text;  /* in one that holds it, pscan_scan does nothing */
+
+    void (*before_waiting)(void);
 } fault_state;
 
 extern fault_state faults;

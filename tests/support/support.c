@@ -38,6 +38,7 @@ uint64_t within_limit(uint64_t elements)
 
 int open_device(void **state)
 {
+    setenv("PSCAN_DEVICE_FROM", "0", false);
     if (pscan_open_device(setting("TEST_DEVICE", 0), "", &ps) ||
         opencl_queue(ps->context, ps->device, &queue)) {
         print_error("%s\n", pscan_error_message());
@@ -77,7 +78,7 @@ where find_variant(const char *problem, const char *wish, shape which, unsigned 
     pscan_problem resolved;
     char reason[400];
     assert_ok(problem_parse(problem, NULL, NULL, &resolved));
-    gen_request request = {&resolved, which, size_class, &ps->info.limits, NULL};
+    gen_request request = {&resolved, which, size_class, &ps->info.limits, .only = NULL};
     if (complete(request, wish, variant))
         return RUNS_HERE;
     snprintf(reason, sizeof reason, "%s", pscan_error_message());
@@ -111,7 +112,7 @@ algorithm_list all_algorithms(void)
     char variant[VARIANT_BYTES];
     assert_ok(problem_parse("inclusive:sum:u32", NULL, NULL, &problem));
     assert_ok(generator_open(&gen));
-    gen_request request = {&problem, SHAPE_FLAT, 0, target_named("cpu"), NULL};
+    gen_request request = {&problem, SHAPE_FLAT, 0, target_named("cpu"), .only = NULL};
     assert_refused(generator_complete(gen, &request, "algorithm=_", variant), PSCAN_ERROR_ARGUMENT,
                    "(one of ");
     const char *name = strstr(pscan_error_message(), "(one of ") + strlen("(one of ");

@@ -1,4 +1,4 @@
-/* What the C tests share: one device, and checks against the host reference. */
+/* What the C tests share: one device, and checks against the host implementation. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
@@ -29,7 +29,8 @@ extern unsigned skipped_cases;
 /* Leaves the test. A bare skip() may follow only what has given the reason already. */
 #define skip_test(...) (skip_case(__VA_ARGS__), skip())
 
-/* The device $TEST_DEVICE (default 0), with no database. Set by open_device. */
+/* The device $TEST_DEVICE (default 0), with no database. Set by open_device. Host arrays
+ * always go to it, unless a test has set $PSCAN_DEVICE_FROM. */
 extern pscan_context *ps;
 extern cl_command_queue queue;
 
@@ -98,6 +99,23 @@ void check_impatient_call(pscan_plan *plan, workload_options options, bool impat
 
 /* Options drawn from a seed. */
 workload_options random_options(dimensions size, uint64_t *random);
+
+/* A built-in problem, resolved. */
+pscan_problem random_problem(pscan_layout layout, bool selects, uint64_t *random);
+
+/* Of this shape, with about that many elements or fewer. */
+dimensions random_dimensions(const pscan_problem *problem, shape which, uint64_t elements,
+                             uint64_t *random);
+
+/* A shape that the layout has; the seeds take turns. */
+shape shape_for_seed(pscan_layout layout, unsigned seed);
+
+/* An algorithm's default, moved a few random steps. */
+void random_variant(const gen_request *request, uint64_t *random, char variant[VARIANT_BYTES]);
+
+/* Gives the options strides. Those with the same `form` seed need the same kernels, unless a
+ * dimension has only one index. */
+void add_strides(const pscan_problem *problem, workload_options *o, uint64_t form, uint64_t *random);
 
 cl_command_queue new_queue(bool in_order);
 cl_mem buffer_with(const void *data, size_t bytes);

@@ -1,13 +1,14 @@
 #include "tuner/check/workload.h"
 
+#include "runtime/arguments.h"
 #include "runtime/opencl.h"
 #include "tuner/check/numbers.h"
 #include "tuner/check/random.h"
-#include "tuner/check/reference.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { GUARD_ELEMENTS = 67, GUARD_BYTE = 0xA5 };
 
@@ -19,6 +20,11 @@ pscan_array *workload_argument(workload *w, array_role role)
 static array_need need_of(const workload *w, array_role role)
 {
     return array_need_of(w->problem, w->options.size, role);
+}
+
+static view view_in(const workload *w, array_role role)
+{
+    return view_of(w->problem, w->options.size, w->args.strides, role);
 }
 
 /* The role that owns the buffer which `role` uses. */
@@ -71,11 +77,15 @@ static pscan_status allocate_array(workload *w, array_role role, uint64_t *rando
     if (need.type != PSCAN_CUSTOM_TYPE)
         TRY(number_check_type(need.type));
     size_t offset = w->options.offsets ? 1 + random_below(random, 37) : 0;
+    const view v = view_in(w, role);
+    extent e;
+    view_extent(&v, &e);
+    offset -= e.low;
     workload_argument(w, role)->offset = offset;
     array->element_bytes = type_bytes(w->problem, need.type);
     /* An input ends where its buffer does, so that checkers see any read past it. */
     size_t guard = need.written ? GUARD_ELEMENTS : !need.elements;
-    array->bytes = (offset + need.elements + guard) * array->element_bytes;
+    array->bytes = (offset + e.end + guard) * array->element_bytes;
     array->initial = malloc(array->bytes);
     if (!array->initial)
         return fail_no_memory();
@@ -91,14 +101,29 @@ static uint64_t make_segments(const workload *w, void *array)
     return sample_segments(w->problem, pattern, array, o->size.count, o->seed);
 }
 
-static void fill_arrays(workload *w, uint64_t *random)
+static pscan_status fill_array(workload *w, array_role role, uint64_t *random)
+{
+    const view v = view_in(w, role);
+    const uint64_t count = view_elements(&v);
+    const bool is_packed = !w->args.strides || !has_strides(role) || !count;
+    void *packed = is_packed ? workload_initial(w, role) : malloc(count * v.element_bytes);
+    if (!packed)
+        return fail_no_memory();
+    sample_values(w->problem, role, packed, count, w->options.special_values, random);
+    if (!is_packed) {
+        view_scatter(&v, workload_initial(w, role), packed, 0, count);
+        free(packed);
+    }
+    return PSCAN_OK;
+}
+
+static pscan_status fill_arrays(workload *w, uint64_t *random)
 {
     static const array_role sampled[] = {ARRAY_INPUT, ARRAY_GATES, ARRAY_DEVICE_INIT};
     const workload_options *o = &w->options;
     for (size_t i = 0; i < COUNT_OF(sampled); i++)
         if (is_wanted(w, sampled[i]))
-            sample_values(w->problem, sampled[i], workload_initial(w, sampled[i]),
-                          need_of(w, sampled[i]).elements, o->special_values, random);
+            TRY(fill_array(w, sampled[i], random));
     if (is_wanted(w, ARRAY_SEGMENTS))
         make_segments(w, workload_initial(w, ARRAY_SEGMENTS));
     if (o->lower_count) {
@@ -109,6 +134,7 @@ static void fill_arrays(workload *w, uint64_t *random)
         sample_values(w->problem, ARRAY_DEVICE_INIT, w->init, 1, o->special_values, random);
         w->args.init = w->init;
     }
+    return PSCAN_OK;
 }
 
 static void settle_options(workload *w)
@@ -118,12 +144,15 @@ static void settle_options(workload *w)
     o->in_place &= problem_scans(p) && type_bytes(p, p->input) == type_bytes(p, p->output);
     if (kind_table[p->kind].selects)
         o->init = INIT_NONE;
-    if (layout_table[p->layout].has_axis) {
+    if (layout_table[p->layout].has_axis)
         w->args.outer = o->size.outer;
+    if (layout_table[p->layout].has_axis || (problem_is_segmented(p) && o->size.inner > 1))
         w->args.inner = o->size.inner;
-    } else {
-        o->size.outer = o->size.inner = 1;
-    }
+    o->size = dimensions_in_full(p, (dimensions){w->args.outer, o->size.count, w->args.inner, 0});
+    if (o->in_place)
+        o->strides.input = o->strides.output;
+    if (o->is_strided && !kind_table[p->kind].selects)
+        w->args.strides = &o->strides;
     o->size.segments = layout_table[p->layout].lists_segments ? make_segments(w, NULL) : 0;
     w->args.count = o->size.count;
     w->args.segment_count = o->size.segments;
@@ -138,7 +167,7 @@ pscan_status workload_create(workload *w, const pscan_context *ps, cl_command_qu
     for (array_role role = 0; role < ARRAY_ROLES; role++)
         if (is_wanted(w, role) && owner_of(w, role) == role)
             TRY(allocate_array(w, role, &random));
-    fill_arrays(w, &random);
+    TRY(fill_arrays(w, &random));
     for (array_role role = 0; role < ARRAY_ROLES; role++)
         if (w->arrays[role].initial)
             TRY(opencl_buffer(ps->context, CL_MEM_COPY_HOST_PTR, w->arrays[role].bytes,
@@ -185,32 +214,86 @@ static pscan_status run(workload *w, pscan_plan *plan)
     return OPENCL(clFinish, w->queue);
 }
 
+pscan_host_args workload_on_host(const workload *w, unsigned char *const memory[ARRAY_ROLES])
+{
+    void *at[ARRAY_ROLES];
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        at[role] = elements_in(w, owner_of(w, role), memory[owner_of(w, role)]);
+    const uint64_t *lower = workload_initial(w, ARRAY_DEVICE_COUNT);
+    const pscan_args *a = &w->args;
+    return (pscan_host_args){.count = lower ? MIN(*lower, a->count) : a->count,
+                             .outer = a->outer,
+                             .inner = a->inner,
+                             .segment_count = a->segment_count,
+                             .input = at[ARRAY_INPUT],
+                             .segments = at[ARRAY_SEGMENTS],
+                             .gates = at[ARRAY_GATES],
+                             .init = a->init,
+                             .line_inits = at[ARRAY_DEVICE_INIT],
+                             .output = at[ARRAY_OUTPUT],
+                             .total = at[ARRAY_TOTAL],
+                             .output_count = at[ARRAY_OUTPUT_COUNT],
+                             .strides = a->strides,
+                             .extra = a->extra,
+                             .extra_count = a->extra_count};
+}
+
+pscan_status workload_copy_written(const workload *w, unsigned char *memory[ARRAY_ROLES])
+{
+    bool has_all = true;
+    for (array_role role = 0; role < ARRAY_ROLES; role++) {
+        const workload_array *array = &w->arrays[role];
+        memory[role] = is_written(w, role) ? malloc(array->bytes) : array->initial;
+        if (is_written(w, role) && memory[role])
+            memcpy(memory[role], array->initial, array->bytes);
+        has_all &= !memory[role] == !array->initial;
+    }
+    return has_all ? PSCAN_OK : fail_no_memory();
+}
+
+void workload_free_written(const workload *w, unsigned char *memory[ARRAY_ROLES])
+{
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (is_written(w, role))
+            free(memory[role]);
+}
+
+static pscan_status run_host_implementation(const workload *w, unsigned char *const *memory)
+{
+    const pscan_host_args args = workload_on_host(w, memory);
+    host_problem h;
+    host_arrays call;
+    if (!host_problem_init(&h, w->problem))
+        return fail(PSCAN_ERROR_UNSUPPORTED, "the host cannot run a problem with a source");
+    TRY(check_host_args(w->problem, &args, &call));
+    host_run(&h, &call);
+    return PSCAN_OK;
+}
+
+static pscan_status run_oracle(workload *w, pscan_plan *oracle, unsigned char *const *memory)
+{
+    TRY(run(w, oracle));
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (is_written(w, role))
+            TRY(OPENCL(clEnqueueReadBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
+                       0, w->arrays[role].bytes, memory[role], 0, NULL, NULL));
+    return PSCAN_OK;
+}
+
 pscan_status workload_expect(workload *w, pscan_plan *oracle)
 {
+    unsigned char *memory[ARRAY_ROLES];
     if (w->has_expected)
         return PSCAN_OK;
-    reference_call call = {w->problem, w->options.size, .init = w->args.init};
-    if (oracle)
-        TRY(run(w, oracle));
-    for (array_role role = 0; role < ARRAY_ROLES; role++) {
-        workload_array *array = &w->arrays[role];
-        call.arrays[role] = workload_initial(w, role);
-        if (!is_written(w, role))
-            continue;
-        free(array->expected);
-        array->expected = malloc(array->bytes);
-        if (!array->expected)
-            return fail_no_memory();
-        memcpy(array->expected, array->initial, array->bytes);
-        call.arrays[role] = workload_expected(w, role);
-        if (oracle)
-            TRY(OPENCL(clEnqueueReadBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
-                       0, array->bytes, array->expected, 0, NULL, NULL));
-    }
-    if (!oracle)
-        TRY(reference_run(&call));
-    w->has_expected = true;
-    return PSCAN_OK;
+    pscan_status status = workload_copy_written(w, memory);
+    if (!status)
+        status = oracle ? run_oracle(w, oracle, memory) : run_host_implementation(w, memory);
+    if (status)
+        workload_free_written(w, memory);
+    for (array_role role = 0; role < ARRAY_ROLES && !status; role++)
+        w->arrays[role].expected = is_written(w, role) ? memory[role] : NULL;
+    w->has_expected = !status;
+    return status;
 }
 
 /* NaN payloads are not defined, nor is the sign of a zero in a free order. */
@@ -236,10 +319,11 @@ static bool find_difference(const workload *w, array_role role, const unsigned c
         memcpy(&theirs, array->expected + i * width, width < 8 ? width : 8);
         const workload_options *o = &w->options;
         set_error_message("%s[%" PRId64 "] has the bits %#" PRIx64 ", not %#" PRIx64 " (%" PRIu64
-                          " x %" PRIu64 " x %" PRIu64 " elements%s%s)",
+                          " x %" PRIu64 " x %" PRIu64 " elements%s%s%s)",
                           need.name, (int64_t)(i - array_in(&w->args, role)->offset), ours, theirs,
                           o->size.outer, o->size.count, o->size.inner,
-                          o->offsets ? ", with offsets" : "", o->in_place ? ", in place" : "");
+                          o->offsets ? ", with offsets" : "", o->in_place ? ", in place" : "",
+                          w->args.strides ? ", strided" : "");
         return true;
     }
     return false;
@@ -269,6 +353,29 @@ pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong)
     return workload_compare(w, wrong);
 }
 
+bool workload_differs(const workload *w, unsigned char *const memory[ARRAY_ROLES])
+{
+    for (array_role role = 0; role < ARRAY_ROLES; role++)
+        if (is_written(w, role) && find_difference(w, role, memory[role]))
+            return true;
+    return false;
+}
+
+pscan_status workload_verify_on_host(workload *w, pscan_plan *plan, bool *wrong)
+{
+    unsigned char *memory[ARRAY_ROLES];
+    *wrong = false;
+    TRY(workload_expect(w, NULL));
+    pscan_status status = workload_copy_written(w, memory);
+    if (!status) {
+        const pscan_host_args args = workload_on_host(w, memory);
+        status = pscan_run_args(plan, &args);
+    }
+    *wrong = !status && workload_differs(w, memory);
+    workload_free_written(w, memory);
+    return status;
+}
+
 uint64_t workload_traffic(const workload *w)
 {
     static const array_role bulk[] = {ARRAY_INPUT, ARRAY_OUTPUT,      ARRAY_SEGMENTS,
@@ -277,8 +384,13 @@ uint64_t workload_traffic(const workload *w)
     for (size_t i = 0; i < COUNT_OF(bulk); i++) {
         array_role role = bulk[i];
         array_need need = need_of(w, role);
+        const view v = view_in(w, role);
+        extent e;
+        view_extent(&v, &e);
+        need.elements = MIN(need.elements, (uint64_t)(e.end - e.low)); /* repeats count once */
         if (role == ARRAY_OUTPUT && problem_compacts(w->problem) && w->has_expected)
-            memcpy(&need.elements, workload_expected(w, ARRAY_OUTPUT_COUNT), sizeof need.elements);
+            need.elements = *(const uint64_t *)workload_expected(w, ARRAY_OUTPUT_COUNT) *
+                            w->options.size.inner;
         if (is_wanted(w, role))
             bytes += need.elements * type_bytes(w->problem, need.type);
     }

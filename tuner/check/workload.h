@@ -2,6 +2,7 @@
 #ifndef TUNER_CHECK_WORKLOAD_H
 #define TUNER_CHECK_WORKLOAD_H
 
+#include "runtime/arguments.h"
 #include "runtime/plan.h"
 #include "tuner/check/sample_data.h"
 
@@ -17,6 +18,8 @@ typedef struct {
     bool in_place, total, output_count, lower_count, special_values;
     uint64_t segment_grid; /* see segment_pattern */
     unsigned kept_percent; /* likewise */
+    bool is_strided;
+    pscan_strides strides; /* in place, the output's serve the input too */
 } workload_options;
 
 typedef struct {
@@ -45,7 +48,7 @@ pscan_array *workload_argument(workload *w, array_role role);
 void *workload_initial(const workload *w, array_role role);
 void *workload_expected(const workload *w, array_role role);
 
-/* Computes what is expected: by the host reference, or by `oracle` where that is not NULL. */
+/* Computes what is expected: by the host implementation, or by `oracle` where that is not NULL. */
 pscan_status workload_expect(workload *w, pscan_plan *oracle);
 
 /* Puts the initial contents back into the buffers that a call writes. */
@@ -59,6 +62,21 @@ pscan_status workload_compare(workload *w, bool *wrong);
 
 /* Reset, run and compare. */
 pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong);
+
+/* The call on host arrays, each laid out as its buffer. memory[role] is where that starts, or NULL
+ * where the call has none; the roles that share a buffer need it only for the one that is written. */
+pscan_host_args workload_on_host(const workload *w, unsigned char *const memory[ARRAY_ROLES]);
+
+/* Such memory: fresh copies of what the call writes, and the originals of the rest. End with
+ * workload_free_written whatever the outcome. */
+pscan_status workload_copy_written(const workload *w, unsigned char *memory[ARRAY_ROLES]);
+void workload_free_written(const workload *w, unsigned char *memory[ARRAY_ROLES]);
+
+/* Compares it with what is expected. A difference sets the error message. */
+bool workload_differs(const workload *w, unsigned char *const memory[ARRAY_ROLES]);
+
+/* As workload_verify, through pscan_run_args. */
+pscan_status workload_verify_on_host(workload *w, pscan_plan *plan, bool *wrong);
 
 /* The bytes that the call must read and write. Needs workload_expect if the problem compacts. */
 uint64_t workload_traffic(const workload *w);

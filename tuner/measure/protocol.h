@@ -15,7 +15,7 @@ typedef enum {
     ASK_VERIFY, /* build one variant, and check it on awkward calls */
     ASK_CHECK,  /* check one variant at this size */
     ASK_RACE,   /* time the variants */
-    ASK_FINAL   /* the same, beside the copy, a host loop and the transfer */
+    ASK_FINAL   /* the same, beside the copy, and then on host arrays */
 } request_kind;
 
 typedef struct {

@@ -1,11 +1,11 @@
 #include "tuner/measure/worker.h"
 
 #include "gen/source_file.h"
+#include "runtime/arguments.h"
 #include "runtime/opencl.h"
 #include "tuner/check/oracle.h"
 #include "tuner/check/sample_calls.h"
 #include "tuner/measure/ceiling.h"
-#include "tuner/measure/host_loops.h"
 #include "tuner/measure/pages.h"
 #include "tuner/measure/plan_runner.h"
 #include "tuner/measure/protocol.h"
@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -111,38 +112,42 @@ static pscan_status verify(worker *k, const char *variant, workload *calls, size
     return PSCAN_OK;
 }
 
-static pscan_status run_host_loop(void *data)
+typedef struct {
+    pscan_plan *plan; /* it is pinned, so pscan_run_args takes it to the device */
+    pscan_host_args args;
+} host_call;
+
+static pscan_status run_on_the_host(void *data)
 {
-    const workload *w = data;
-    host_loop_for(w->problem)(workload_initial(w, ARRAY_INPUT), workload_expected(w, ARRAY_OUTPUT),
-                              w->args.count, w->problem->kind);
+    const host_call *c = data;
+    host_arrays arrays;
+    TRY(check_host_args(&c->plan->problem, &c->args, &arrays));
+    host_run(&c->plan->host, &arrays);
     return PSCAN_OK;
 }
 
-static pscan_status transfer(void *data)
+static pscan_status run_through_the_device(void *data)
 {
-    const workload *w = data;
-    TRY(OPENCL(clEnqueueWriteBuffer, w->queue, w->args.input.buffer, CL_FALSE, 0,
-               w->arrays[ARRAY_INPUT].bytes, w->arrays[ARRAY_INPUT].initial, 0, NULL, NULL));
-    return OPENCL(clEnqueueReadBuffer, w->queue, w->args.output.buffer, CL_TRUE, 0,
-                  w->arrays[ARRAY_OUTPUT].bytes, w->arrays[ARRAY_OUTPUT].expected, 0, NULL, NULL);
+    const host_call *c = data;
+    return pscan_run_args(c->plan, &c->args);
 }
 
-static pscan_status time_host(workload *w, reply *out)
+/* Both ways with host arrays, for the size at which the device takes over. */
+static pscan_status time_host_arrays(workload *w, pscan_plan *plan, double kernel_time, reply *out)
 {
-    if (!host_loop_for(w->problem))
+    unsigned char *memory[ARRAY_ROLES];
+    if (!plan->host.problem)
         return PSCAN_OK;
-    /* They write to a spare array, which stands in for the expected output meanwhile. */
-    workload_array *output = &w->arrays[ARRAY_OUTPUT];
-    unsigned char *expected = output->expected;
-    output->expected = malloc(output->bytes);
-    runner runners[] = {{.call = run_host_loop, .data = w}, {.call = transfer, .data = w}};
-    pscan_status status =
-        output->expected ? race(runners, 2, (race_rules){1, 5, 0.01, false}) : fail_no_memory();
-    free(output->expected);
-    output->expected = expected;
-    out->host_time = runners[0].microseconds;
-    out->transfer_time = runners[1].microseconds;
+    pscan_status status = workload_copy_written(w, memory);
+    if (!status) {
+        host_call call = {plan, workload_on_host(w, memory)};
+        runner runners[] = {{.call = run_on_the_host, .data = &call},
+                            {.call = run_through_the_device, .data = &call}};
+        status = race(runners, 2, (race_rules){2, 9, 0.01, false});
+        out->host_time = runners[0].microseconds;
+        out->transfer_time = MAX(runners[1].microseconds - kernel_time, 0.001);
+    }
+    workload_free_written(w, memory);
     return status;
 }
 
@@ -165,7 +170,8 @@ static pscan_status run_race(worker *k, const request *r, workload *w, reply *ou
     if (!is_final)
         return PSCAN_OK;
     out->copy_time = runners[r->variant_count].microseconds;
-    return time_host(w, out);
+    size_t fastest = fastest_of(runners, r->variant_count);
+    return time_host_arrays(w, calls[fastest].plan, out->times[fastest], out);
 }
 
 static pscan_status time_copy(worker *k, const request *r, reply *out)

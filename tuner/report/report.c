@@ -3,6 +3,7 @@
 #include "gen/error.h"
 #include "gen/shape.h"
 #include "tuner/measure/clock.h"
+#include "runtime/takeover.h"
 #include "tuner/report/chart.h"
 #include "tuner/report/html.h"
 #include "tuner/stored/db_status.h"
@@ -82,19 +83,23 @@ static pscan_status write_scores(reporter *r, const db_device *device, const db_
     return PSCAN_OK;
 }
 
-static void write_crossover(FILE *page, const db_winner *winners, size_t count, bool transfers)
+static void write_takeover(FILE *page, const db_winner *winners, size_t count)
 {
-    size_t first = count;
-    while (first && winners[first - 1].time + transfers * winners[first - 1].transfer_time <
-                        winners[first - 1].host_time)
-        first--;
-    if (first == count) {
-        fputs("<b>at no size measured</b>", page);
+    timing timings[SIZE_CLASS_COUNT];
+    size_t measured = 0;
+    for (const db_winner *w = winners; w < winners + count && measured < SIZE_CLASS_COUNT; w++)
+        if (w->host_time > 0)
+            timings[measured++] = (timing){w->key.count, w->host_time, w->time + w->transfer_time};
+    if (!measured)
         return;
+    const uint64_t from = takeover_between(timings, measured);
+    fputs("<p>On host arrays, the device beats the host <b>", page);
+    fputs(from == NO_TAKEOVER ? "at no size measured" : "from ", page);
+    if (from != NO_TAKEOVER) {
+        write_count(page, from);
+        fputs(" elements", page);
     }
-    fputs("<b>from ", page);
-    write_count(page, winners[first].key.count);
-    fputs(" elements</b>", page);
+    fputs("</b>.</p>\n", page);
 }
 
 static void write_winners(FILE *page, const db_winner *winners, size_t count)
@@ -122,13 +127,7 @@ static pscan_status write_problem(reporter *r, const db_device *device, const db
     write_title(page, &winners->key);
     fputs("</h3><div class='columns'><div>\n", page);
     chart_write(page, winners, count);
-    if (winners->host_time > 0) {
-        fputs("<p>The device beats a plain host loop ", page);
-        write_crossover(page, winners, count, false);
-        fputs(" with the data already on it, and ", page);
-        write_crossover(page, winners, count, true);
-        fputs(" with the transfer there and back.</p>\n", page);
-    }
+    write_takeover(page, winners, count);
     fputs("</div><div>", page);
     TRY(write_scores(r, device, &winners[count - 1].key));
     fputs("</div></div>", page);

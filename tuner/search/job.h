@@ -17,7 +17,7 @@ typedef struct {
 static inline gen_request job_request(const session *s, const job *j, unsigned size_class,
                                       const char *only)
 {
-    return (gen_request){&j->problem, j->shape, size_class, &s->device.limits, only};
+    return (gen_request){&j->problem, j->shape, size_class, &s->device.limits, .only = only};
 }
 
 static inline db_case job_case(const job *j, unsigned size_class)

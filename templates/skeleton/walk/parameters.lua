@@ -186,7 +186,9 @@ parameters.set = {
         local bytes = request.output.takes_results and held_bytes(v, request) or request.input.bytes
         return power_of_two_within(default_chunk_bytes(request) // bytes)
       end,
-      when = alone,
+      when = function(v, request)
+        return alone(v) and not request.address.stacked
+      end,
     },
     {
       name = "strip",

@@ -14,6 +14,9 @@ walk.parameters = parameters.set
 ---@param request request
 ---@return integer
 local function fixed_chunk(v, request)
+  if request.address.stacked then -- in rows. Only longer segments are read twice
+    return not parameters.alone(v) and 256 or request.shape == "wide" and 2048 or 8192
+  end
   return request.address.ragged and 1 << 16 or v.items_per_thread
 end
 
@@ -37,7 +40,9 @@ function walk.sizes(v, request)
   local strip = parameters.strip_width(v, request)
   local width, parts =
     F.min(F.inner, strip), F.divide_up(F.count, parameters.fewest_rows(v, request))
-  if parameters.alone(v) then
+  if request.address.stacked then
+    parts = F.divide_up(request.address.extent, chunk)
+  elseif parameters.alone(v) then
     parts = F.min(parts, F.divide_up(F.count * F.max(width, v.vector_width) * 2, chunk))
   end
   return {
@@ -56,7 +61,10 @@ local function staging_of(v, request, block)
   local output, shape = request.output, request.shape
   local is_flat = shape == "flat" and not (output.is_uneven or request.address.ragged)
   local uneven = not (is_flat or shape == "long" or shape == "wide")
-  if v.streaming_stores == 1 or (v.streaming_stores and uneven) then
+  local rows_lie_apart = shape == "narrow" and output.takes_results and not request.address.rows_adjoin
+  if output.has_gaps or rows_lie_apart then
+    return nil
+  elseif v.streaming_stores == 1 or (v.streaming_stores and uneven) then
     local bytes = is_flat and 256 or request.address.ragged and 1024 or 512
     return {
       flush = math.max(1, bytes // output.bytes),
@@ -76,7 +84,8 @@ end
 function walk.launches(v, request, launches, holds)
   local value, columns, width = request.value, request.address.columns, v.vector_width
   local strip, rows = columns and parameters.strip_width(v, request), v.items_per_thread // width
-  local streams, ragged = v.streaming_stores == 1, request.address.ragged
+  local ragged = request.address.ragged
+  local streams = v.streaming_stores == 1 and not request.output.has_gaps
   local is_short = ragged or limits.longest_row[request.shape] ~= nil -- or may be
   -- A held part can be sent from any element on, so it needs no staging to be aligned.
   local shifts = holds and streams and request.output.can_shift and not columns
@@ -89,6 +98,7 @@ function walk.launches(v, request, launches, holds)
   local folds = permutes
     and fits_register
     and (request.shape == "tiny" or request.shape == "narrow")
+    and request.address.rows_adjoin
   local held = holds and request.output.takes_results and parameters.held_elements(v, request)
   local two_fronts = request.target.has_simd and rows > 1 and (width > 2 or not value.in_order)
 
@@ -114,7 +124,7 @@ function walk.launches(v, request, launches, holds)
         or ""
     end,
     count = function(span)
-      return ragged and span .. ".count" or "c->count"
+      return request.address.windows and span .. ".count" or "c->count"
     end,
     prefetch = v.prefetch and ("(c)->given.prefetch / %d"):format(request.input.bytes) or "0",
     strip = strip,
@@ -138,7 +148,7 @@ function walk.launches(v, request, launches, holds)
     streams = streams,
     folds = folds,
     stands_in = holds,
-    window = ragged and {
+    window = request.address.windows and {
       length = walk.sizes(v, request).chunk,
       code = v.chunk and "((c)->given.chunk)" or fixed_chunk(v, request) .. "UL",
     } or nil,

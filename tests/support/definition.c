@@ -1,4 +1,4 @@
-#include "tuner/check/reference.h"
+#include "tests/support/definition.h"
 
 #include "gen/error.h"
 #include "tuner/check/numbers.h"
@@ -11,7 +11,7 @@
  * added, and nothing new is taken for something old. */
 static pscan_status undefined(const char *what, unsigned value)
 {
-    return fail(PSCAN_ERROR_UNSUPPORTED, "the host reference does not define %s %u", what, value);
+    return fail(PSCAN_ERROR_UNSUPPORTED, "the definition does not cover %s %u", what, value);
 }
 
 /* One line, in visiting order. Values are (gate, data); gates may be absent. */
@@ -139,11 +139,6 @@ static pscan_status find_identity(pscan_op op, pscan_type type, number *identity
 static inline void combine_onto(const line *l, size_t left, size_t end)
 {
     number first = l->data[left];
-    if (l->op == PSCAN_SUM && l->type == PSCAN_F32) { /* common, so kept quick */
-        for (size_t i = left + 1; i < end; i++)
-            l->data[i].real = (float)(first.real + l->data[i].real);
-        return;
-    }
     for (size_t i = left + 1; i < end; i++) {
         bool gated = l->op == PSCAN_RECURRENCE;
         number *factors = gated ? l->gates : l->data;
@@ -188,10 +183,11 @@ static void scan_run(const line *l, size_t first, size_t n)
 }
 
 typedef struct {
-    const reference_call *call;
+    const definition_call *call;
     line values;
     size_t count, origin, stride; /* element i of the line is at origin + i * stride */
     uint64_t outputs;
+    size_t column, columns; /* of segments along an axis */
     number identity, output_identity; /* of the accumulator's type, and of the output's */
 } evaluation;
 
@@ -219,10 +215,10 @@ static inline void write_output(evaluation *e, size_t index, number x, bool has_
 /* Scans elements [begin, end) on their own, from init number `which`, and writes their results. */
 static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
 {
-    const reference_call *call = e->call;
+    const definition_call *call = e->call;
     const pscan_problem *p = call->problem;
     const void *inits = call->init ? call->init : call->arrays[ARRAY_DEVICE_INIT];
-    number start = inits ? number_read(inits, p->accumulator, call->init ? 0 : which) : e->identity;
+    number start = inits ? number_read(inits, p->accumulator, call->init ? 0 : which * e->columns + e->column) : e->identity;
     number result = start;
     scan_run(&e->values, p->reverse ? e->count - end : begin, end - begin);
     for (size_t k = 0; k < end - begin; k++) {
@@ -235,19 +231,19 @@ static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
             write_output(e, e->origin + i * e->stride, result, true);
     }
     if (p->kind == PSCAN_REDUCE && (end > begin || !problem_compacts(p)))
-        write_output(e, e->outputs++, result, inits || end > begin);
+        write_output(e, e->outputs++ * e->columns + e->column, result, inits || end > begin);
     return result;
 }
 
 static void write_total(const evaluation *e, size_t index, number x)
 {
     if (e->call->arrays[ARRAY_TOTAL])
-        number_write(e->call->arrays[ARRAY_TOTAL], e->call->problem->accumulator, index, x);
+        number_write(e->call->arrays[ARRAY_TOTAL], e->call->problem->accumulator, index * e->columns + e->column, x);
 }
 
 static size_t offset_at(const evaluation *e, size_t segment)
 {
-    const reference_call *call = e->call;
+    const definition_call *call = e->call;
     return MIN(
         number_read(call->arrays[ARRAY_SEGMENTS], call->problem->segment_type, segment).integer,
         e->count);
@@ -331,10 +327,12 @@ static pscan_status run_lines(evaluation *e)
                        problem_scales(p) ? exponents : NULL};
     for (size_t n = 0; !status && n < size.outer * size.inner; n++) {
         e->origin = n / size.inner * e->count * size.inner + n % size.inner;
+        if (problem_is_segmented(p))
+            e->column = n, e->columns = size.inner, e->outputs = 0;
         status = run_line(e, n);
     }
     if (problem_scans(p))
-        e->outputs = size.outer * e->count * size.inner;
+        e->outputs = size.outer * e->count * size.inner / e->columns;
     free(numbers);
     free(exponents);
     return status;
@@ -363,14 +361,12 @@ static pscan_status run_kind(evaluation *e)
     return undefined("kind", kind);
 }
 
-pscan_status reference_run(const reference_call *call)
+pscan_status definition_run(const definition_call *call)
 {
     TRY(number_check_type(call->problem->input));
     TRY(number_check_type(call->problem->accumulator));
     TRY(number_check_type(call->problem->output));
-    const uint64_t *lower = call->arrays[ARRAY_DEVICE_COUNT];
-    evaluation e = {call, .count = lower ? MIN(*lower, call->size.count) : call->size.count,
-                    .stride = call->size.inner};
+    evaluation e = {call, .count = call->size.count, .stride = call->size.inner, .columns = 1};
     TRY(run_kind(&e));
     if (call->arrays[ARRAY_OUTPUT_COUNT])
         *(uint64_t *)call->arrays[ARRAY_OUTPUT_COUNT] = e.outputs;
