@@ -42,7 +42,7 @@ enum {
     SCALAR_SETTING,      /* and on, from the recipe */
     SCALAR_OFFSET = SCALAR_SETTING + MAX_RUN_TIME_SETTINGS, /* plus an array_role */
     SCALAR_IS_GIVEN = SCALAR_OFFSET + ARRAY_ROLES,          /* likewise */
-    SCALAR_STEP = SCALAR_IS_GIVEN + ARRAY_ROLES, /* and on, as in pscan_strides */
+    SCALAR_STEP = SCALAR_IS_GIVEN + ARRAY_ROLES,            /* and on, as in pscan_strides */
     SCALAR_KINDS = SCALAR_STEP + 9
 };
 

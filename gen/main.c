@@ -90,7 +90,8 @@ static pscan_status read_form(const pscan_problem *problem, const char *text, st
     }
     if (*word || kind_table[problem->kind].selects ||
         (!problem_scans(problem) && form->output == STEP_BACKWARD))
-        return fail(PSCAN_ERROR_ARGUMENT, "--strides: '%s' is not a form that this problem has", text);
+        return fail(PSCAN_ERROR_ARGUMENT, "--strides: '%s' is not a form that this problem has",
+                    text);
     return PSCAN_OK;
 }
 
@@ -117,7 +118,8 @@ static pscan_status generate(const pscan_problem *problem, const options *o)
     bool axis = problem->layout == PSCAN_AXIS;
     shape usual = axis ? SHAPE_LONG : SHAPE_FLAT;
     gen_request request = {problem, o->shape ? shape_named(o->shape) : usual,
-                           size_class_of(problem, count), target_named(o->target), .only = o->algorithm};
+                           size_class_of(problem, count), target_named(o->target),
+                           .only = o->algorithm};
     if (!request.limits)
         return fail(PSCAN_ERROR_ARGUMENT, "--target: '%s' is not one of " TARGET_NAMES, o->target);
     TRY(check_shape(&request, o->shape));
@@ -150,15 +152,19 @@ static pscan_status run(const options *o)
 int main(int argc, char **argv)
 {
     options o = {.target = "cpu", .count = "67108864", .variant = ""};
-    const char **values[] = {&o.algorithm, &o.target,      &o.shape,
-                             &o.count,     &o.source_path, &o.parameters, &o.strides};
-    static const struct option known[] = {
-        {"algorithm", required_argument, NULL, 0}, {"target", required_argument, NULL, 1},
-        {"shape", required_argument, NULL, 2},     {"count", required_argument, NULL, 3},
-        {"source", required_argument, NULL, 4},    {"parameters", required_argument, NULL, 5},
-        {"strides", required_argument, NULL, 6},
-        {"list", no_argument, NULL, 'l'},          {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},       {0}};
+    const char **values[] = {&o.algorithm,   &o.target,     &o.shape,  &o.count,
+                             &o.source_path, &o.parameters, &o.strides};
+    static const struct option known[] = {{"algorithm", required_argument, NULL, 0},
+                                          {"target", required_argument, NULL, 1},
+                                          {"shape", required_argument, NULL, 2},
+                                          {"count", required_argument, NULL, 3},
+                                          {"source", required_argument, NULL, 4},
+                                          {"parameters", required_argument, NULL, 5},
+                                          {"strides", required_argument, NULL, 6},
+                                          {"list", no_argument, NULL, 'l'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, 'v'},
+                                          {0}};
     for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (key == 'h' || key == 'v')
             return fputs(key == 'h' ? usage : "pscan-gen " PSCAN_VERSION "\n", stdout) < 0;

@@ -2,31 +2,89 @@
 #include "host/loops.h"
 
 #include "gen/traits.h"
+#include "host/lanes.h"
 
 #include <string.h>
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): types */
+/* NOLINTBEGIN(bugprone-macro-parentheses,performance-no-int-to-ptr) */
 #define PRAGMA(text) _Pragma(#text)
-#define ROW(type, s, array, row) ((type *)((s)->array + (ptrdiff_t)(row) * (s)->array##_pitch))
+#define AT(type, array) ((const type *)s.array)[lane]
 
-/* `next` gives the result from y, the one before, and from `row` and `lane`. */
-#define DEFINE_STRIP(name, type, next)                                                             \
-    static void name##_strip(stretch *s)                                                           \
+/* Where the loops below find their arrays. No result can overwrite this copy. */
+typedef struct {
+    uintptr_t data, gates, results; /* which may step past their arrays, or be 0 */
+    ptrdiff_t data_pitch, gates_pitch, results_pitch;
+    size_t rows;
+} rows_at;
+
+static inline rows_at rows_of(const stretch *s)
+{
+    return (rows_at){(uintptr_t)s->data,
+                     (uintptr_t)s->gates,
+                     (uintptr_t)s->results,
+                     s->data_pitch,
+                     s->gates_pitch,
+                     s->results_pitch,
+                     s->rows};
+}
+
+/* `next` gives the result from y, the one before, and from the elements AT this row and lane. */
+#define DEFINE_BY_ROWS(name, type, next)                                                           \
+    UNROLLED void name##_by_rows(stretch *whole, const size_t lanes, const bool lags)              \
     {                                                                                              \
-        type last[STRIP_BYTES / sizeof(type)];                                                     \
-        memcpy(last, s->last, sizeof last);                                                        \
-        for (size_t row = 0; row < s->rows; row++) {                                               \
-            for (size_t lane = 0; lane < STRIP_BYTES / sizeof(type); lane++) {                     \
+        rows_at s = rows_of(whole);                                                                \
+        type last[STRIP_BYTES / sizeof(type)], before;                                             \
+        memcpy(last, whole->last, lanes * sizeof(type));                                           \
+        const bool scans = s.results;                                                              \
+        for (; s.rows; s.rows--) {                                                                 \
+            before = last[0];                                                                      \
+            for (size_t lane = 0; lane < lanes; lane++) {                                          \
                 const type y = last[lane];                                                         \
                 last[lane] = (type)(next);                                                         \
             }                                                                                      \
-            if (s->results)                                                                        \
-                memcpy(ROW(type, s, results, row), last, sizeof last);                             \
+            if (scans)                                                                             \
+                memcpy((void *)s.results, lags ? &before : last, lanes * sizeof(type));            \
+            s.data += s.data_pitch, s.gates += s.gates_pitch, s.results += s.results_pitch;        \
         }                                                                                          \
-        memcpy(s->last, last, sizeof last);                                                        \
+        memcpy(whole->last, last, lanes * sizeof(type));                                           \
+    }                                                                                              \
+    static void name##_strip(stretch *s)                                                           \
+    {                                                                                              \
+        name##_by_rows(s, STRIP_BYTES / sizeof(type), false);                                      \
+    }                                                                                              \
+    static void name##_stepwise(stretch *s)                                                        \
+    {                                                                                              \
+        if (s->is_exclusive)                                                                       \
+            name##_by_rows(s, 1, true);                                                            \
+        else                                                                                       \
+            name##_by_rows(s, 1, false);                                                           \
     }
 
-/* OpenMP's simd directives let the compiler scan within vectors. They need no library. */
+/* Sums of wide integers are common enough to be written out. Returns how many it has scanned. */
+#define DEFINE_VECTOR_SUM(bits)                                                                    \
+    static size_t sum_vectors_##bits(uint##bits##_t *y, const void *data, void *results,           \
+                                     size_t count)                                                 \
+    {                                                                                              \
+        typedef uint##bits##_t VECTOR vector;                                                      \
+        typedef uint##bits##_t VECTOR LOOSE loose_vector;                                          \
+        vector before = (vector){0} + *y, spare;                                                   \
+        for (size_t i = 0; i < count / LANE_COUNT(before); i++) {                                  \
+            vector x = ((const loose_vector *)data)[i];                                            \
+            EACH_LEVEL(ADD_LEVEL, x, spare);                                                       \
+            ((loose_vector *)results)[i] = before + x;                                             \
+            before += SPREAD_LAST(x);                                                              \
+        }                                                                                          \
+        *y = before[0];                                                                            \
+        return count - count % LANE_COUNT(before);                                                 \
+    }
+#define EACH_LANE LANES_OF_32_BITS
+DEFINE_VECTOR_SUM(32)
+#undef EACH_LANE
+#define EACH_LANE LANES_OF_64_BITS
+DEFINE_VECTOR_SUM(64)
+
+/* OpenMP's simd directives let the compiler scan within vectors, and need no library. With 64 bits,
+ * that is slower than a plain loop. */
 #define DEFINE(name, type, plain, symbol, COMBINE)                                                 \
     static inline type name##_along(type start, const type *data, type *results, size_t count)     \
     {                                                                                              \
@@ -34,6 +92,15 @@
         if (!results) {                                                                            \
             for (size_t i = 0; i < count; i++)                                                     \
                 y = (plain)COMBINE(y, data[i]);                                                    \
+            return y;                                                                              \
+        }                                                                                          \
+        if (sizeof(type) == sizeof(u64) || (#symbol[0] == '+' && sizeof(type) == sizeof(u32))) {   \
+            size_t i = #symbol[0] != '+' ? 0                                                       \
+                       : sizeof(type) == sizeof(u32)                                               \
+                           ? sum_vectors_32((void *)&y, data, results, count)                      \
+                           : sum_vectors_64((void *)&y, data, results, count);                     \
+            for (; i < count; i++)                                                                 \
+                results[i] = y = (plain)COMBINE(y, data[i]);                                       \
             return y;                                                                              \
         }                                                                                          \
         PRAGMA(omp simd reduction(inscan, symbol : y))                                             \
@@ -49,7 +116,7 @@
         type *last = (type *)s->last;                                                              \
         *last = name##_along(*last, (const type *)s->data, (type *)s->results, s->rows);           \
     }                                                                                              \
-    DEFINE_STRIP(name, type, COMBINE(y, ROW(const type, s, data, row)[lane]))
+    DEFINE_BY_ROWS(name, type, COMBINE(y, AT(type, data)))
 
 #define ADD(a, b) ((a) + (b))
 #define TIMES(a, b) (1U * (a) * (b)) /* or short factors would be ints, which must not overflow */
@@ -60,20 +127,12 @@
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
 
 #define DEFINE_RECURRENCE(name, type)                                                              \
+    DEFINE_BY_ROWS(name, type, TIMES(AT(type, gates), y) + AT(type, data))                         \
     static void name##_line(stretch *s)                                                            \
     {                                                                                              \
-        const type *data = (const type *)s->data, *gates = (const type *)s->gates;                 \
-        type y = *(type *)s->last, *results = (type *)s->results;                                  \
-        for (size_t i = 0, count = s->rows; i < count; i++) {                                      \
-            y = (type)(TIMES(gates[i], y) + data[i]);                                              \
-            if (results)                                                                           \
-                results[i] = y;                                                                    \
-        }                                                                                          \
-        *(type *)s->last = y;                                                                      \
-    }                                                                                              \
-    DEFINE_STRIP(name, type,                                                                       \
-                 TIMES(ROW(const type, s, gates, row)[lane], y) +                                  \
-                     ROW(const type, s, data, row)[lane])
+        s->data_pitch = s->gates_pitch = s->results_pitch = sizeof(type);                          \
+        name##_by_rows(s, 1, false);                                                               \
+    }
 
 /* Signs show only in comparisons. */
 #define DEFINE_INTEGERS(bits)                                                                      \
@@ -117,18 +176,17 @@ DEFINE_INTEGERS(64)
         }                                                                                          \
         *(i##bits *)s->last = op##_mirror_##bits(y);                                               \
     }                                                                                              \
-    DEFINE_STRIP(op##_f##bits, i##bits,                                                            \
-                 op##_mirror_##bits(                                                               \
-                     COMBINE(op##_rank_##bits(y),                                                  \
-                             op##_rank_##bits(ROW(const i##bits, s, data, row)[lane]))))
+    DEFINE_BY_ROWS(                                                                                \
+        op##_f##bits, i##bits,                                                                     \
+        op##_mirror_##bits(COMBINE(op##_rank_##bits(y), op##_rank_##bits(AT(i##bits, data)))))
 DEFINE_FLOATS(min, 32, 0x7f800000, INT32_MIN, LESSER)
 DEFINE_FLOATS(max, 32, 0x7f800000, INT32_MAX, GREATER)
 DEFINE_FLOATS(min, 64, 0x7ff0000000000000, INT64_MIN, LESSER)
 DEFINE_FLOATS(max, 64, 0x7ff0000000000000, INT64_MAX, GREATER)
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses,performance-no-int-to-ptr) */
 
 /* clang-format off */
-#define LOOPS(name) {name##_line, name##_strip}
+#define LOOPS(name) {name##_line, name##_strip, name##_stepwise}
 #define EXTREMES(type) [PSCAN_MIN] = LOOPS(min_##type), [PSCAN_MAX] = LOOPS(max_##type)
 #define INTEGERS(sign, bits) { \
     [PSCAN_SUM] = LOOPS(sum_##bits), [PSCAN_PRODUCT] = LOOPS(product_##bits), \

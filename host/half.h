@@ -8,13 +8,15 @@
 
 static inline float half_to_float(uint16_t half)
 {
-    /* Its bits, moved to a float's places, are 2^112 too small. Denormals stay off the slow path. */
-    uint32_t size = half & 0x7fff;
-    uint32_t bits = (size << 13) + (size >= 0x7c00 ? 224U << 23 : 112U << 23);
-    float x;
+    /* With no branch, so that loops over it become vectors. */
+    const uint32_t size = half & 0x7fff, is_small = -(uint32_t)(size < 0x400);
+    const uint32_t normal = (size << 13) + (112U << 23) + (size >= 0x7c00) * (112U << 23);
+    float x = (float)(int32_t)size * 0x1p-24F;
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    bits = (bits & is_small) | (normal & ~is_small) | (uint32_t)(half >> 15) << 31;
     memcpy(&x, &bits, sizeof x);
-    x = size < 0x400 ? (float)(int32_t)size * 0x1p-24F : x;
-    return half >> 15 ? -x : x;
+    return x;
 }
 
 /* Rounds once, to nearest. */

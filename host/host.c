@@ -119,8 +119,8 @@ static void run_by_offsets(const host_problem *h, const host_arrays *call)
     }
 }
 
-/* Returns the number of segments. The one that gives the total goes last, since that may replace the
- * init. */
+/* Returns the number of segments. The one that gives the total goes last, since that may replace
+ * the init. */
 static uint64_t run_by_markers(const host_problem *h, const host_arrays *call)
 {
     const size_t count = call->size.count;
@@ -174,8 +174,9 @@ static uint64_t run_selection(const host_problem *h, const host_arrays *call)
     for (size_t done = 0, count; done < call->size.count; done += count) {
         count = MIN(call->size.count - done, MOST);
         size_t first = reverse ? call->size.count - done - count : done;
-        size_t more = keep(kept, (char *)call->arrays[ARRAY_INPUT] + first * h->input_bytes,
-                           (u8 *)call->arrays[ARRAY_SEGMENTS] + first, count, h->input_bytes, reverse);
+        size_t more =
+            keep(kept, (char *)call->arrays[ARRAY_INPUT] + first * h->input_bytes,
+                 (u8 *)call->arrays[ARRAY_SEGMENTS] + first, count, h->input_bytes, reverse);
         char *to = (char *)call->arrays[ARRAY_OUTPUT] + outputs * h->output_bytes;
         if (h->widen)
             h->widen(widened, kept, more);
@@ -202,7 +203,8 @@ static void run_any(const host_problem *h, const host_arrays *call)
     else
         run_matrices(h, call);
     if (call->arrays[ARRAY_OUTPUT_COUNT])
-        *(u64 *)call->arrays[ARRAY_OUTPUT_COUNT] = problem_compacts(p) ? outputs : known_output_count(p, call->size);
+        *(u64 *)call->arrays[ARRAY_OUTPUT_COUNT] =
+            problem_compacts(p) ? outputs : known_output_count(p, call->size);
 }
 
 void host_run(const host_problem *h, const host_arrays *call)

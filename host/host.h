@@ -1,5 +1,5 @@
-/* Every built-in problem on the host, with the bits that a device gives. It serves small host arrays,
- * and it is the answer that kernels are checked against, so it shares nothing with them. */
+/* Every built-in problem on the host, with the bits that a device gives. It serves small host
+ * arrays, and it is the answer that kernels are checked against, so it shares nothing with them. */
 #ifndef HOST_HOST_H
 #define HOST_HOST_H
 

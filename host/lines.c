@@ -93,11 +93,32 @@ static void move_lanes(const passage *p, void *to, const void *from, ptrdiff_t f
         move_elements(to, (ptrdiff_t)bytes, from, from_step, p->lanes, bytes);
 }
 
-static void run_passage(const passage *p, const line_set *set)
+/* A line that needs no conversion can go one element at a time, which beats moving it twice. The
+ * ranks of floats take too long for that. */
+static bool goes_stepwise(const passage *p, const line_set *set)
 {
     const host_problem *h = p->h;
     const kind_traits *kind = &kind_table[h->problem->kind];
-    const ptrdiff_t bytes = (ptrdiff_t)h->accumulator_bytes;
+    bool is_packed =
+        is_direct(p, set->input, NULL) && (!kind->scans || is_direct(p, set->output, NULL));
+    return !p->is_strip && h->loops.stepwise && !h->widen && !h->narrow && !h->has_floats &&
+           (!is_packed || set->gates.start || (kind->is_exclusive && h->accumulator_bytes == 8));
+}
+
+static void run_stepwise(const passage *p, const line_set *set, stretch *s)
+{
+    const kind_traits *kind = &kind_table[p->h->problem->kind];
+    s->data = set->input.start, s->data_pitch = set->input.row_step;
+    s->gates = set->gates.start, s->gates_pitch = set->gates.row_step;
+    s->results = kind->scans ? set->output.start : NULL, s->results_pitch = set->output.row_step;
+    s->rows = set->rows, s->is_exclusive = kind->is_exclusive;
+    p->h->loops.stepwise(s);
+}
+
+static void run_stretches(const passage *p, const line_set *set, stretch *s)
+{
+    const host_problem *h = p->h;
+    const kind_traits *kind = &kind_table[h->problem->kind];
     const bool stores = kind->scans && !kind->is_exclusive && is_direct(p, set->output, h->narrow);
     const bool loads = is_direct(p, set->input, h->widen) &&
                        (!set->gates.start || is_direct(p, set->gates, h->widen));
@@ -105,25 +126,34 @@ static void run_passage(const passage *p, const line_set *set)
                         : p->is_strip                     ? WHOLE_ROWS
                                                           : BUFFER_BYTES / sizeof(double);
     char *const results = p->room->results + STRIP_BYTES;
+    for (s->done = 0; s->done < set->rows; s->done += s->rows) {
+        s->rows = MIN(set->rows - s->done, most);
+        s->ends_line = s->done + s->rows == set->rows;
+        s->data = fetch(p, set->input, s->done, s->rows, p->room->data, &s->data_pitch);
+        if (set->gates.start)
+            s->gates = fetch(p, set->gates, s->done, s->rows, p->room->gates, &s->gates_pitch);
+        s->results = stores ? element_at(set->output, s->done, 0) : kind->scans ? results : NULL;
+        s->results_pitch = stores ? set->output.row_step : STRIP_BYTES;
+        if (kind->is_exclusive)
+            move_lanes(p, results - p->row_bytes, s->last, (ptrdiff_t)h->accumulator_bytes);
+        (p->is_strip ? h->loops.strip : h->loops.line)(s);
+        if (kind->scans && !stores)
+            deliver(p, set->output, s->done, s->rows, results - kind->is_exclusive * p->row_bytes);
+    }
+}
+
+static void run_passage(const passage *p, const line_set *set)
+{
+    const host_problem *h = p->h;
+    const kind_traits *kind = &kind_table[h->problem->kind];
+    const ptrdiff_t bytes = (ptrdiff_t)h->accumulator_bytes;
     stretch s;
-    s.has_init = set->inits.start;
+    s.has_init = set->inits.start, s.gates = NULL, s.gates_pitch = 0;
     if (p->is_strip)
         memset(s.last, 0, sizeof s.last);
-    move_lanes(p, s.last, s.has_init ? set->inits.start : (char *)h->identity, set->inits.lane_step);
-    for (s.done = 0; s.done < set->rows; s.done += s.rows) {
-        s.rows = MIN(set->rows - s.done, most);
-        s.ends_line = s.done + s.rows == set->rows;
-        s.data = fetch(p, set->input, s.done, s.rows, p->room->data, &s.data_pitch);
-        if (set->gates.start)
-            s.gates = fetch(p, set->gates, s.done, s.rows, p->room->gates, &s.gates_pitch);
-        s.results = stores ? element_at(set->output, s.done, 0) : kind->scans ? results : NULL;
-        s.results_pitch = stores ? set->output.row_step : STRIP_BYTES;
-        if (kind->is_exclusive)
-            move_lanes(p, results - p->row_bytes, s.last, bytes);
-        (p->is_strip ? h->loops.strip : h->loops.line)(&s);
-        if (kind->scans && !stores)
-            deliver(p, set->output, s.done, s.rows, results - kind->is_exclusive * p->row_bytes);
-    }
+    move_lanes(p, s.last, s.has_init ? set->inits.start : (char *)h->identity,
+               set->inits.lane_step);
+    (goes_stepwise(p, set) ? run_stepwise : run_stretches)(p, set, &s);
     if (kind->reduces && set->output.start)
         write_row(p, set->output.start, set->output.lane_step, (char *)s.last, p->lanes);
     /* With no operand, an output gets the identity of its own type. */

@@ -16,10 +16,10 @@ enum {
 typedef struct {
     const char *data, *gates;
     char *results; /* inclusive, inits included; may be `data`, or NULL if only `last` counts */
-    ptrdiff_t data_pitch, gates_pitch, results_pitch; /* in a strip: bytes from row to row */
+    ptrdiff_t data_pitch, gates_pitch, results_pitch; /* bytes from row to row, except for `line` */
     size_t rows;
     uint64_t done; /* rows before these */
-    bool has_init, ends_line;
+    bool has_init, ends_line, is_exclusive;
 
     /* It starts as the init or the identity, and ends as the last row's result. Before the end of a
      * line, that holds only with `results`. */
@@ -29,7 +29,8 @@ typedef struct {
 
 typedef struct {
     void (*line)(stretch *s);
-    void (*strip)(stretch *s); /* may be NULL */
+    void (*strip)(stretch *s);    /* may be NULL, and so may the next */
+    void (*stepwise)(stretch *s); /* a line at any pitch; it heeds `is_exclusive` */
 } host_loops;
 
 #ifdef FOR_AVX2

@@ -1,23 +1,25 @@
 /* Sums, products and recurrences of floats, in the fixed order.
  *
- * A line is scanned in blocks. What lies before a block is a list of totals, one for each set bit of
- * its position; they are put before its results from the smallest to the largest, and then any init.
+ * A line is scanned in blocks. What lies before a block is a list of totals, one for each set bit
+ * of its position; they are put before its results from the smallest to the largest, and then any
+ * init.
  */
 #include "host/loops.h"
 
 #include "gen/traits.h"
+#include "host/lanes.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-/* Runs a statement on each pair that the order combines within `count` elements, a power of two. */
-#define IN_FIXED_ORDER(count, statement)                                                           \
-    _Pragma("GCC unroll 5") for (unsigned step = 1; step < (count); step *= 2)                     \
-        _Pragma("GCC unroll 16") for (unsigned middle = step; middle < (count); middle += 2 * step) \
-            _Pragma("GCC unroll 16") for (unsigned i = middle; i < middle + step; i++)             \
-    {                                                                                              \
-        const unsigned left = middle - 1;                                                          \
+/* Runs a statement on each pair of vectors that the order combines, among a power of two of them.
+ */
+#define ACROSS_VECTORS(count, statement)                                                           \
+    EACH_VECTOR(level, 4)                                                                          \
+    EACH_VECTOR(k, count)                                                                          \
+    if (k >> level & 1) {                                                                          \
+        const unsigned left = (k >> level << level) - 1;                                           \
         statement;                                                                                 \
     }
 
@@ -32,14 +34,17 @@ static inline unsigned depth_at(const stretch *s, uint64_t position)
 #define real_bits uint32_t
 #define DIGITS 23
 #define BIAS 127
+#define EACH_LANE LANES_OF_32_BITS
 #define TYPED(name) name##_f32
-#include "host/ordered_products.h"
 #include "host/ordered_sums.h"
+
+#include "host/ordered_products.h"
 #undef real
 #undef loose_real
 #undef real_bits
 #undef DIGITS
 #undef BIAS
+#undef EACH_LANE
 #undef TYPED
 
 #define real double
@@ -47,18 +52,20 @@ static inline unsigned depth_at(const stretch *s, uint64_t position)
 #define real_bits uint64_t
 #define DIGITS 52
 #define BIAS 1023
+#define EACH_LANE LANES_OF_64_BITS
 #define TYPED(name) name##_f64
-#include "host/ordered_products.h" /* NOLINT(readability-duplicate-include) */
-#include "host/ordered_sums.h"     /* NOLINT(readability-duplicate-include) */
+#include "host/ordered_sums.h"
+
+#include "host/ordered_products.h"
 
 host_loops VERSIONED(ordered_loops)(pscan_op op, pscan_type type)
 {
     static const host_loops table[TYPE_COUNT][OP_COUNT] = {
-        [PSCAN_F32] = {[PSCAN_SUM] = {sum_line_f32, sum_strip_f32},
-                       [PSCAN_PRODUCT] = {product_line_f32},
-                       [PSCAN_RECURRENCE] = {recurrence_line_f32}},
-        [PSCAN_F64] = {[PSCAN_SUM] = {sum_line_f64, sum_strip_f64},
-                       [PSCAN_PRODUCT] = {product_line_f64},
-                       [PSCAN_RECURRENCE] = {recurrence_line_f64}}};
+        [PSCAN_F32] = {[PSCAN_SUM] = {.line = sum_line_f32, .strip = sum_strip_f32},
+                       [PSCAN_PRODUCT] = {.line = product_line_f32},
+                       [PSCAN_RECURRENCE] = {.line = recurrence_line_f32}},
+        [PSCAN_F64] = {[PSCAN_SUM] = {.line = sum_line_f64, .strip = sum_strip_f64},
+                       [PSCAN_PRODUCT] = {.line = product_line_f64},
+                       [PSCAN_RECURRENCE] = {.line = recurrence_line_f64}}};
     return table[type][op];
 }

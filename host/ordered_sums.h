@@ -1,53 +1,64 @@
 /* Float sums. host/ordered.c includes this once for each type. */
 
-/* Scans `count` elements at a position, of which `real_count` are the line's. */
-UNROLLED void TYPED(sum_block)(stretch *s, const loose_real *data, loose_real *results,
-                               uint64_t position, const unsigned count, unsigned real_count)
+typedef real VECTOR TYPED(vector);
+typedef real VECTOR LOOSE TYPED(loose_vector);
+
+/* Scans `count` vectors at a position. Without `results`, it only counts them into the list. */
+UNROLLED void TYPED(sum_block)(stretch *s, const void *data, void *results, uint64_t position,
+                               const unsigned count)
 {
     loose_real *list = (loose_real *)s->carries;
-    real x[WHOLE_ROWS];
-    for (unsigned i = 0; i < count; i++)
-        x[i] = data[i];
-    IN_FIXED_ORDER(count, x[i] = x[left] + x[i])
-    real total = x[count - 1];
+    TYPED(vector) x[WHOLE_ROWS / 2], spare;
+    EACH_VECTOR(k, count)
+    {
+        TYPED(vector) own = ((const TYPED(loose_vector) *)data)[k];
+        EACH_LEVEL(ADD_LEVEL, own, spare);
+        x[k] = own;
+    }
+    ACROSS_VECTORS(count, x[k] = SPREAD_LAST(x[left]) + x[k])
+    real total = x[count - 1][LANE_COUNT(spare) - 1];
     unsigned depth = depth_at(s, position);
     if (results) {
         for (unsigned j = depth; j--;)
-            for (unsigned i = 0; i < count; i++)
-                x[i] = list[j] + x[i];
-        for (unsigned i = 0; i < count; i++)
-            results[i] = x[i];
-        *(loose_real *)s->last = results[real_count - 1];
+            EACH_VECTOR(k, count)
+        x[k] = list[j] + x[k];
+        EACH_VECTOR(k, count)
+        ((TYPED(loose_vector) *)results)[k] = x[k];
     }
-    for (uint64_t size = count; position & size; size *= 2)
+    for (uint64_t size = count * LANE_COUNT(spare); position & size; size *= 2)
         total = list[--depth] + total;
     list[depth] = total;
 }
 
+#define LANE_WITHIN(l, data, count) (data)[MIN(l, (count)-1)]
+
 static void TYPED(sum_line)(stretch *s)
 {
-    enum { SHORT_BLOCK = 8 };
+    enum { LANES = VECTOR_BYTES / sizeof(real) };
     const loose_real *data = (const loose_real *)s->data;
     loose_real *results = (loose_real *)s->results;
     if (!s->done)
         memcpy(s->carries, s->last, sizeof(real));
-    /* A reduction's last block takes the carries, and so is left for the loop at the end. */
-    size_t first = 0, end = s->rows - (!results && s->ends_line);
-    if (results)
-        for (; first + WHOLE_ROWS <= end; first += WHOLE_ROWS)
-            TYPED(sum_block)(s, data + first, results + first, s->done + first, WHOLE_ROWS, WHOLE_ROWS);
-    else
-        for (; first + WHOLE_ROWS <= end; first += WHOLE_ROWS)
-            TYPED(sum_block)(s, data + first, NULL, s->done + first, WHOLE_ROWS, WHOLE_ROWS);
-    for (; first < s->rows; first += SHORT_BLOCK) {
-        unsigned count = MIN(s->rows - first, SHORT_BLOCK);
-        real x[SHORT_BLOCK];
-        for (unsigned i = 0; i < SHORT_BLOCK; i++)
-            x[i] = data[first + MIN(i, count - 1)];
-        TYPED(sum_block)(s, x, x, s->done + first, SHORT_BLOCK, count);
-        for (unsigned i = 0; results && i < SHORT_BLOCK; i++)
-            results[first + MIN(i, count - 1)] = x[MIN(i, count - 1)];
+    /* The last vector is left for the end, since it gives the last result. */
+    const size_t end = s->rows - s->ends_line, done = s->done;
+    size_t first = 0;
+    for (; results && first + WHOLE_ROWS <= end; first += WHOLE_ROWS)
+        TYPED(sum_block)(s, data + first, results + first, done + first, WHOLE_ROWS / LANES);
+    for (; first + WHOLE_ROWS <= end; first += WHOLE_ROWS)
+        TYPED(sum_block)(s, data + first, NULL, done + first, WHOLE_ROWS / LANES);
+    for (; first + LANES <= end; first += LANES)
+        TYPED(sum_block)(s, data + first, results ? results + first : NULL, done + first, 1);
+    if (!s->ends_line) {
+        if (results)
+            memcpy(s->last, results + end - 1, sizeof(real));
+        return;
     }
+    const unsigned count = (unsigned)(s->rows - first);
+    TYPED(vector) x = {EACH_LANE(LANE_WITHIN, data + first, count)};
+    TYPED(sum_block)(s, &x, &x, done + first, 1);
+    for (unsigned l = 0; results && l < LANES; l++)
+        LANE_WITHIN(l, results + first, count) = LANE_WITHIN(l, x, count);
+    *(loose_real *)s->last = x[count - 1];
 }
 
 /* Each row is a block. On its way through the list, it becomes the total that replaces those which

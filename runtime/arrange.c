@@ -15,8 +15,8 @@ static bool lines_are_evenly_spaced(arrangement *a)
 {
     bool all = true;
     EACH_ARRAY(s, a)
-    all &= a->size.outer == 1 || a->size.inner == 1 ||
-           s->outer == s->inner * (ptrdiff_t)a->size.inner;
+    all &=
+        a->size.outer == 1 || a->size.inner == 1 || s->outer == s->inner * (ptrdiff_t)a->size.inner;
     return all;
 }
 
@@ -55,24 +55,24 @@ static void swap_outer_and_inner(arrangement *a)
 static step_kind kind_of(const arrangement *a, pscan_steps steps, bool may_repeat)
 {
     ptrdiff_t step = a->size.inner > 1 ? steps.inner : a->size.count > 1 ? steps.count : 1;
-    return step == 1                ? STEP_FORWARD
-           : step == -1             ? STEP_BACKWARD
+    return step == 1             ? STEP_FORWARD
+           : step == -1          ? STEP_BACKWARD
            : !step && may_repeat ? STEP_NONE
-                                    : STEP_ANY;
+                                 : STEP_ANY;
 }
 
 static stride_form form_of(const pscan_problem *p, arrangement *a, const pscan_strides *packed)
 {
     const bool scans = problem_scans(p);
     const bool output_is_packed = !memcmp(&a->strides.output, &packed->output, sizeof(pscan_steps));
-    stride_form form = {
-        .is_strided = true,
-        .rows_adjoin = shape_of(p, a->size) == SHAPE_NARROW,
-        .input = kind_of(a, a->strides.input, false),
-        .output = scans              ? kind_of(a, a->strides.output, false)
-                  : output_is_packed ? STEP_FORWARD
-                                     : STEP_ANY,
-        .gates = op_table[p->op].reads_gates ? kind_of(a, a->strides.gates, true) : STEP_FORWARD};
+    stride_form form = {.is_strided = true,
+                        .rows_adjoin = shape_of(p, a->size) == SHAPE_NARROW,
+                        .input = kind_of(a, a->strides.input, false),
+                        .output = scans              ? kind_of(a, a->strides.output, false)
+                                  : output_is_packed ? STEP_FORWARD
+                                                     : STEP_ANY,
+                        .gates = op_table[p->op].reads_gates ? kind_of(a, a->strides.gates, true)
+                                                             : STEP_FORWARD};
     EACH_ARRAY(s, a)
     if (a->size.count > 1 && (scans || s != &a->strides.output))
         form.rows_adjoin &= s->count == s->inner * (ptrdiff_t)a->size.inner;

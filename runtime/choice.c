@@ -69,8 +69,8 @@ static void explain(choice *c, const gen_request *request, const char *origin, c
     problem_name(request->problem, name);
     snprintf(c->explanation, sizeof c->explanation,
              "%s: %s for %s (%s%s, around %" PRIu64 " elements); %s", origin, c->variant, name,
-             shape_name(request->shape), request->form.is_strided ? ", strided" : "", size_class_elements(request->problem, request->size_class),
-             detail);
+             shape_name(request->shape), request->form.is_strided ? ", strided" : "",
+             size_class_elements(request->problem, request->size_class), detail);
 }
 
 static pscan_status build_winner(pscan_context *ps, const gen_request *request, const winner *w,
@@ -107,7 +107,8 @@ static bool is_fault_of_variant(pscan_status status)
 /* Tries each other algorithm in order of preference, and then its other forms. If all fail, the
  * error is the default's. */
 static pscan_status build_fallback(pscan_context *ps, const gen_request *request,
-                                   pscan_status failure, choice_check check, choice *c, char *reason, size_t room)
+                                   pscan_status failure, choice_check check, choice *c,
+                                   char *reason, size_t room)
 {
     char failed[VARIANT_BYTES], cause[ERROR_MESSAGE_BYTES];
     variant_list others;
@@ -130,7 +131,8 @@ static pscan_status build_fallback(pscan_context *ps, const gen_request *request
     return status;
 }
 
-static pscan_status build_best(pscan_context *ps, const gen_request *request, choice_check check, choice *c)
+static pscan_status build_best(pscan_context *ps, const gen_request *request, choice_check check,
+                               choice *c)
 {
     const winner_table *table = &ps->winners;
     const winner *w = winners_find(table, request);
@@ -176,13 +178,15 @@ static void log_choice(const pscan_context *ps, const gen_request *request, cons
             named ? ps->winners.paths[0] : "", named ? "'" : "");
 }
 
-pscan_status choice_make(pscan_context *ps, gen_request request, const char *wish, choice_check check, choice **out)
+pscan_status choice_make(pscan_context *ps, gen_request request, const char *wish,
+                         choice_check check, choice **out)
 {
     choice *c = calloc(1, sizeof *c);
     if (!c)
         return fail_no_memory();
     c->form = request.form;
-    pscan_status status = wish ? build_wish(ps, request, wish, c) : build_best(ps, &request, check, c);
+    pscan_status status =
+        wish ? build_wish(ps, request, wish, c) : build_best(ps, &request, check, c);
     if (status) {
         choice_free(c);
         return status;

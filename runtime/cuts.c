@@ -41,8 +41,9 @@ static void advance(host_piece *part, const host_piece *whole, array_role role, 
 {
     const view v = piece_view(whole, role);
     if (part->arrays.arrays[role])
-        part->arrays.arrays[role] = (char *)part->arrays.arrays[role] +
-                                    (int64_t)indices * v.steps[dimension] * (int64_t)v.element_bytes;
+        part->arrays.arrays[role] =
+            (char *)part->arrays.arrays[role] +
+            (int64_t)indices * v.steps[dimension] * (int64_t)v.element_bytes;
 }
 
 /* Each gives `count` units of a piece, from `first` on. */
@@ -78,7 +79,8 @@ static host_piece rows_of(const host_piece *whole, uint64_t first, uint64_t coun
     advance(&part, whole, ARRAY_INPUT, DIM_COUNT, first);
     advance(&part, whole, ARRAY_GATES, DIM_COUNT, first);
     advance(&part, whole, ARRAY_OUTPUT, DIM_COUNT, problem_scans(p) ? first : 0);
-    advance(&part, whole, ARRAY_SEGMENTS, DIM_COUNT, layout_table[p->layout].lists_segments ? 0 : first);
+    advance(&part, whole, ARRAY_SEGMENTS, DIM_COUNT,
+            layout_table[p->layout].lists_segments ? 0 : first);
     part.arrays.size.count = count;
     part.place.first_index += first * whole->arrays.size.inner * MAX(whole->place.index_step, 1);
     return part;
@@ -86,7 +88,8 @@ static host_piece rows_of(const host_piece *whole, uint64_t first, uint64_t coun
 
 static host_piece visited_rows_of(const host_piece *whole, uint64_t first, uint64_t count)
 {
-    return rows_of(whole, problem_of(whole)->reverse ? whole->arrays.size.count - first - count : first,
+    return rows_of(whole,
+                   problem_of(whole)->reverse ? whole->arrays.size.count - first - count : first,
                    count);
 }
 
@@ -203,7 +206,8 @@ static pscan_status rebase_offsets(host_piece *part, uint64_t begin)
     if (!part->own_offsets)
         return fail_no_memory();
     for (uint64_t i = 0, offset = begin; i <= size.segments; i++) {
-        offset = offset_within(p, part->arrays.arrays[ARRAY_SEGMENTS], i, offset, begin + size.count);
+        offset =
+            offset_within(p, part->arrays.arrays[ARRAY_SEGMENTS], i, offset, begin + size.count);
         if (bytes == sizeof(uint32_t))
             ((uint32_t *)part->own_offsets)[i] = (uint32_t)(offset - begin);
         else
@@ -306,7 +310,8 @@ static pscan_status cut(pipeline *line, host_piece *whole)
     const layout_traits *layout = &layout_table[p->layout];
     host_arrays *a = &whole->arrays;
     if (layout->has_axis) { /* so that cuts follow the order of memory */
-        constraints limits = {whole->plan->wish, a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL], false};
+        constraints limits = {whole->plan->wish,
+                              a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL], false};
         const arrangement simplest = arrange(p, a->size, &a->strides, limits);
         a->size = simplest.size, a->strides = simplest.strides;
         return cut_axis(line, whole);

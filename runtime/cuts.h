@@ -1,4 +1,5 @@
-/* Cuts a call on host arrays into pieces that the device can take, with the bits of a single call. */
+/* Cuts a call on host arrays into pieces that the device can take, with the bits of a single call.
+ */
 #ifndef RUNTIME_CUTS_H
 #define RUNTIME_CUTS_H
 

@@ -13,7 +13,8 @@ typedef struct {
     cl_device_type type;
     cl_ulong memory_bytes, max_buffer_bytes;
     bool shares_host_memory;
-    bool never_copies_host_memory; /* known to work on that of a CL_MEM_USE_HOST_PTR buffer itself */
+    bool
+        never_copies_host_memory; /* known to work on that of a CL_MEM_USE_HOST_PTR buffer itself */
     bool flushes_denormals;
     bool takes_null_buffers; /* known never to read one under a false condition, as Mesa does */
     const char *defect;      /* why pscan cannot use it; NULL if it can */

@@ -39,7 +39,8 @@ static pscan_steps steps_for(const view *v, step_kind kind, bool rows_adjoin)
     static const ptrdiff_t innermost[STEP_KINDS] = {1, -1, 0, 2};
     const ptrdiff_t step = innermost[kind], inner = (ptrdiff_t)v->lengths[DIM_INNER];
     const ptrdiff_t row = inner > 1 ? (inner + !rows_adjoin) * step : step;
-    return (pscan_steps){labs(row) * (ptrdiff_t)v->lengths[DIM_COUNT] + 3 * labs(row) + 2 * inner, row, step};
+    return (pscan_steps){labs(row) * (ptrdiff_t)v->lengths[DIM_COUNT] + 3 * labs(row) + 2 * inner,
+                         row, step};
 }
 
 static pscan_strides strides_for(const gen_request *r, dimensions size)
@@ -50,7 +51,8 @@ static pscan_strides strides_for(const gen_request *r, dimensions size)
     pscan_strides strides = strides_in_full(r->problem, size, NULL);
     for (array_role role = 0; r->form.is_strided && role <= ARRAY_GATES; role++) {
         const view v = view_of(r->problem, size, NULL, role);
-        bool stays_packed = role == ARRAY_OUTPUT && !problem_scans(r->problem) && kinds[role] == STEP_FORWARD;
+        bool stays_packed =
+            role == ARRAY_OUTPUT && !problem_scans(r->problem) && kinds[role] == STEP_FORWARD;
         if (has_strides(role) && !stays_packed)
             *steps_in(&strides, role) = steps_for(&v, kinds[role], r->form.rows_adjoin);
     }
@@ -63,7 +65,8 @@ static uint32_t scrambled(uint32_t i)
     return (i ^ i >> 15) * 0x85ebca6bU;
 }
 
-/* Nothing comes near a denormal or a NaN. In a free order, sums and products of floats are exact. */
+/* Nothing comes near a denormal or a NaN. In a free order, sums and products of floats are exact.
+ */
 static void sample(const pscan_problem *p, bool multiplies, pscan_type type, void *to, uint32_t i)
 {
     const uint32_t bits = scrambled(i);
@@ -77,7 +80,8 @@ static void sample(const pscan_problem *p, bool multiplies, pscan_type type, voi
     else if (!type_is_float(p->accumulator))
         converter_for(type, PSCAN_F64)(to, &(double){1 + 99 * fraction}, 1);
     else
-        converter_for(type, PSCAN_F64)(to, &(double){multiplies ? 1 - fraction / 4096 : 1 + fraction}, 1);
+        converter_for(type,
+                      PSCAN_F64)(to, &(double){multiplies ? 1 - fraction / 4096 : 1 + fraction}, 1);
 }
 
 static void fill_values(const pscan_problem *p, known_answer *k, array_role role)

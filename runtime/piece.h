@@ -14,7 +14,7 @@ typedef struct {
     bool has_more;
     bool scaled_init; /* arrays.init is a scaled_product */
 
-    bool appends;      /* its outputs go behind those so far, and the data decides how many they are */
+    bool appends; /* its outputs go behind those so far, and the data decides how many they are */
     void *own_offsets; /* in place of the call's; freed once the piece is done */
 } host_piece;
 

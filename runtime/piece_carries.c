@@ -63,7 +63,7 @@ pscan_status launch_with_carries(const host_piece *piece, choice *c, cl_mem carr
     args->total = carry_slot(p, carries, TOTAL_SLOT);
     request->piece.scaled_total = problem_scales(p);
     TRY(launch(piece->plan, c, request, done));
-    return OPENCL(clEnqueueCopyBuffer, request->queue, carries, carries, TOTAL_SLOT * carry_bytes(p),
-                  (INIT_SLOT - listed + merged - 1) * carry_bytes(p), carry_bytes(p), 0, NULL,
-                  event_log_next(request->log));
+    return OPENCL(clEnqueueCopyBuffer, request->queue, carries, carries,
+                  TOTAL_SLOT * carry_bytes(p), (INIT_SLOT - listed + merged - 1) * carry_bytes(p),
+                  carry_bytes(p), 0, NULL, event_log_next(request->log));
 }

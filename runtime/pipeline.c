@@ -33,8 +33,10 @@ pscan_status pipeline_open(pipeline *p, pscan_context *ps, const pscan_extra *ex
 static arrangement arrangement_of(const host_piece *piece, bool is_wrapped)
 {
     const host_arrays *a = &piece->arrays;
-    constraints limits = {piece->plan->wish, a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL], false};
-    arrangement call = arrange(&piece->plan->problem, a->size, is_wrapped ? &a->strides : NULL, limits);
+    constraints limits = {piece->plan->wish, a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL],
+                          false};
+    arrangement call =
+        arrange(&piece->plan->problem, a->size, is_wrapped ? &a->strides : NULL, limits);
     call.form.is_strided |= piece->place.index_step > 1 && piece->plan->problem.hooks;
     return call;
 }
@@ -56,15 +58,15 @@ static pscan_status enqueue(delivery *d, const arrangement *call, pscan_args *ar
     const host_piece *piece = &d->piece;
     depot *kept = d->shared->depot;
     args->extra = d->shared->extra;
-    launch_request request = {
-        .queue = kept->scans,
-        .in_order = true,
-        .args = args,
-        .call = call,
-        .total_is_init = args->total.buffer && args->total.buffer == args->device_init.buffer &&
-                         args->total.offset == args->device_init.offset,
-        .piece = piece->place,
-        .log = log};
+    launch_request request = {.queue = kept->scans,
+                              .in_order = true,
+                              .args = args,
+                              .call = call,
+                              .total_is_init = args->total.buffer &&
+                                               args->total.buffer == args->device_init.buffer &&
+                                               args->total.offset == args->device_init.offset,
+                              .piece = piece->place,
+                              .log = log};
     if (!kept->carries && (piece->has_more || piece->scaled_init))
         TRY(context_buffer(d->shared->ps, (size_t)CARRY_SLOTS * MAX_VALUE_BYTES, NULL,
                            &kept->carries));
@@ -225,8 +227,8 @@ pscan_status pipeline_submit(pipeline *p, const host_piece *given, bool is_last)
                     .courier = is_wrapped ? NULL : &p->depot->couriers[number]};
     d->piece.arrays.arrays[ARRAY_OUTPUT_COUNT] = piece.appends ? &d->outputs : NULL;
     /* If a thread cannot start, this one does its work. */
-    d->is_running = !is_wrapped && !is_large && !is_last &&
-                    pthread_create(&d->thread, NULL, deliver, d) == 0;
+    d->is_running =
+        !is_wrapped && !is_large && !is_last && pthread_create(&d->thread, NULL, deliver, d) == 0;
     if (d->is_running)
         return PSCAN_OK;
     deliver(d);

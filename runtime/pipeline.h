@@ -39,8 +39,8 @@ struct pipeline {
 /* End with pipeline_close whatever the outcome. */
 pscan_status pipeline_open(pipeline *p, pscan_context *ps, const pscan_extra *extra, size_t count);
 
-/* Starts a piece, or runs it if it is the last. It takes over the piece's own offsets. A failure may
- * be that of an earlier piece. */
+/* Starts a piece, or runs it if it is the last. It takes over the piece's own offsets. A failure
+ * may be that of an earlier piece. */
 pscan_status pipeline_submit(pipeline *p, const host_piece *piece, bool is_last);
 
 /* Waits for all pieces so far. */

@@ -14,9 +14,10 @@ struct pscan_plan {
     pscan_context *ps;
     pscan_problem problem;
     size_t value_alignment; /* of a custom type */
-    _Atomic(choice *) choices[SHAPE_COUNT][SIZE_CLASS_COUNT]; /* each a list, with one for each form */
+    _Atomic(choice *) choices[SHAPE_COUNT]
+                             [SIZE_CLASS_COUNT]; /* each a list, with one for each form */
 
-    host_problem host; /* its `problem` is NULL unless the host can run it */
+    host_problem host;                        /* its `problem` is NULL unless the host can run it */
     _Atomic(uint64_t) takeovers[SHAPE_COUNT]; /* for runtime/takeover.c; 0 until known */
 
     bool is_childs_own;  /* made after a fork, so it holds nothing of OpenCL */

@@ -73,11 +73,11 @@ static pscan_status prepare_shapes(preparation *p, const pscan_args *largest)
         *call = plan_arrange(p->plan, &args);
         bool is_covered = false;
         for (const arrangement *other = seen; other < call; other++)
-            is_covered |= memcmp(&other->form, &call->form, sizeof call->form) == 0 &&
-                          other->size.outer >= call->size.outer &&
-                          other->size.count >= call->size.count &&
-                          other->size.inner >= call->size.inner &&
-                          (!call->form.is_strided || (other->size.inner > 1) == (call->size.inner > 1));
+            is_covered |=
+                memcmp(&other->form, &call->form, sizeof call->form) == 0 &&
+                other->size.outer >= call->size.outer && other->size.count >= call->size.count &&
+                other->size.inner >= call->size.inner &&
+                (!call->form.is_strided || (other->size.inner > 1) == (call->size.inner > 1));
         if (!is_covered)
             TRY(prepare_choices(p, call));
     }

@@ -55,9 +55,10 @@ static pscan_status check_pair(const pscan_problem *problem, const region *a, co
     if (are_apart(a, b))
         return PSCAN_OK;
     return fail(PSCAN_ERROR_ARGUMENT, "args.%s: overlaps args.%s%s", b->name, a->name,
-                b->role == ARRAY_OUTPUT ? "; in place means the same start and steps, in a scan of "
-                                          "equal widths, and only arrays with equal steps interleave"
-                                        : "");
+                b->role == ARRAY_OUTPUT
+                    ? "; in place means the same start and steps, in a scan of "
+                      "equal widths, and only arrays with equal steps interleave"
+                    : "");
 }
 
 pscan_status check_overlaps(const pscan_problem *problem, const region *regions, size_t count,

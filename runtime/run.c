@@ -25,7 +25,8 @@ static pscan_status run_somewhere(device_call *call, size_t extra_count)
     if (!plan->problem.parameters && extra_count)
         return fail(PSCAN_ERROR_ARGUMENT,
                     "args.extra_count: is %zu, but problem.parameters declares 0", extra_count);
-    if (is_plain && (is_forked_child() ? host_can_stand_in(plan) : stays_on_host(plan, arrays->size))) {
+    if (is_plain &&
+        (is_forked_child() ? host_can_stand_in(plan) : stays_on_host(plan, arrays->size))) {
         host_run(&plan->host, arrays);
         return PSCAN_OK;
     }
@@ -33,7 +34,8 @@ static pscan_status run_somewhere(device_call *call, size_t extra_count)
     if (writes_anything(&plan->problem, arrays))
         return run_on_device(call, extra_count);
     if (arrays->arrays[ARRAY_OUTPUT_COUNT])
-        *(u64 *)arrays->arrays[ARRAY_OUTPUT_COUNT] = problem_compacts(&plan->problem) ? 0 : known_output_count(&plan->problem, arrays->size);
+        *(u64 *)arrays->arrays[ARRAY_OUTPUT_COUNT] =
+            problem_compacts(&plan->problem) ? 0 : known_output_count(&plan->problem, arrays->size);
     return PSCAN_OK;
 }
 
@@ -79,7 +81,8 @@ static pscan_status check_is_flat(const pscan_plan *plan)
 
 pscan_status flat_call_check(const flat_call *call)
 {
-    const pscan_host_args args = {.count = call->count, .input = call->input, .output = call->output};
+    const pscan_host_args args = {
+        .count = call->count, .input = call->input, .output = call->output};
     host_arrays unused;
     TRY(check_is_flat(call->plan));
     return check_host_args(&call->plan->problem, &args, &unused);
@@ -97,7 +100,8 @@ pscan_status flat_call_run(flat_call *call)
     TRY(check_is_flat(call->plan));
     const pscan_problem *p = &call->plan->problem;
     device_call whole;
-    whole.whole.place = (piece_place){.first_index = call->first_index, .scaled_total = call->scaled_total};
+    whole.whole.place =
+        (piece_place){.first_index = call->first_index, .scaled_total = call->scaled_total};
     whole.scaled_init = call->scaled_init, whole.has_written = false;
     pscan_status status = run(&whole, call->plan, &args);
     call->has_written |= whole.has_written;

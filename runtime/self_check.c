@@ -49,8 +49,8 @@ static pscan_status compare(trial *t, const pscan_plan *plan, array_role role)
     void *got = malloc(k->bytes[role]);
     if (!got)
         return fail_no_memory();
-    pscan_status status = OPENCL(clEnqueueReadBuffer, t->queue, buffer, CL_TRUE, 0, k->bytes[role], got,
-                                 0, NULL, event_log_next(&t->log));
+    pscan_status status = OPENCL(clEnqueueReadBuffer, t->queue, buffer, CL_TRUE, 0, k->bytes[role],
+                                 got, 0, NULL, event_log_next(&t->log));
     status = event_log_finish(&t->log, status);
     bool agrees = status || memcmp(got, k->memory[role], k->bytes[role]) == 0;
     free(got);

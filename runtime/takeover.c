@@ -5,7 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* No device answers in the time that the host takes for this, so it needs no look at the winners. */
+/* No device answers in the time that the host takes for this, so it needs no look at the winners.
+ */
 enum { ALWAYS_ON_HOST = 256 };
 
 /* In a plan's takeovers, beside the size. */
@@ -21,22 +22,35 @@ uint64_t takeover_between(const timing *timings, size_t count)
         return NO_TAKEOVER;
     /* Both times grow in a straight line from one size to the next. Below the first, the device's
      * is all waiting. */
-    timing above = timings[first], below = first ? timings[first - 1] : (timing){0, 0, above.device};
+    timing above = timings[first],
+           below = first ? timings[first - 1] : (timing){0, 0, above.device};
     double behind = below.device - below.host, ahead = above.host - above.device;
     return below.elements +
            (uint64_t)((double)(above.elements - below.elements) * behind / (behind + ahead));
 }
 
-/* Where the two cross on common processors. The host's loops are slower in the fixed order, and
- * where they must find short lines. */
+/* Where the two cross on a CPU that takes 20 us to answer. The host is quickest on long packed
+ * lines. */
 static uint64_t estimate(const pscan_plan *plan, shape which)
 {
     const pscan_problem *p = &plan->problem;
-    bool is_plain = (which == SHAPE_FLAT && !problem_reads_segments(p)) || which == SHAPE_LONG;
-    uint64_t elements = problem_scales(p) ? 1 << 15
-                        : !is_plain       ? 1 << 16
-                        : problem_rounds(p) || op_table[p->op].reads_gates ? 1 << 17
-                                                                           : 1 << 19;
+    const device_limits *limits = &plan->ps->info.limits;
+    const bool has_long_lines =
+        (which == SHAPE_FLAT && !problem_reads_segments(p)) || which == SHAPE_LONG;
+    uint64_t elements = 1 << 19;
+    if (p->input == PSCAN_F16 || p->output == PSCAN_F16)
+        elements = 1 << 14;
+    else if (!has_long_lines)
+        elements = problem_scales(p) ? 1 << 13 : 1 << 15;
+    else if (problem_scales(p) || plan->host.widen || plan->host.narrow ||
+             (plan->host.has_floats && op_table[p->op].compares))
+        elements = 1 << 16;
+    else if (p->reverse || (p->op != PSCAN_SUM && problem_scans(p)))
+        elements = 1 << 17;
+    else if (problem_scans(p) && limits->is_cpu && limits->compute_units <= 2)
+        elements = 1 << 21; /* one core of the device is no faster, and a second may not come */
+    else if (plan->host.has_floats || kind_table[p->kind].is_exclusive)
+        elements = 1 << 18;
     return plan->ps->info.shares_host_memory ? elements : 16 * elements;
 }
 
@@ -47,8 +61,8 @@ static bool is_current(pscan_plan *plan, const winner *w)
     gen_request request = {&plan->problem, w->shape, 0, &ps->info.limits, .only = NULL};
     recipe r;
     pthread_mutex_lock(&ps->build_lock);
-    bool same = !generator_emit(ps->generator, &request, w->variant, &r) &&
-                r.source_hash == w->source_hash;
+    bool same =
+        !generator_emit(ps->generator, &request, w->variant, &r) && r.source_hash == w->source_hash;
     pthread_mutex_unlock(&ps->build_lock);
     recipe_free(&r);
     return same;
@@ -62,9 +76,10 @@ static uint64_t measured_or_estimated(pscan_plan *plan, shape which)
     size_t count = 0;
     problem_name(&plan->problem, name);
     for (unsigned k = 0; k < SIZE_CLASS_COUNT; k++) {
-        const winner *w = winners_own(&plan->ps->winners, name, which,
-                                      size_class_elements(&plan->problem, k));
-        if (w && w->host_time > 0 && w->host_time < 1e12 && w->device_time > 0 && w->device_time < 1e12)
+        const winner *w =
+            winners_own(&plan->ps->winners, name, which, size_class_elements(&plan->problem, k));
+        if (w && w->host_time > 0 && w->host_time < 1e12 && w->device_time > 0 &&
+            w->device_time < 1e12)
             timings[count++] = (timing){w->count, w->host_time, w->device_time}, largest = w;
     }
     if (!largest || !is_current(plan, largest))

@@ -154,7 +154,8 @@ static view with_longest_runs(view v)
         if (v.lengths[DIM_INNER] > 1 && v.lengths[DIM_COUNT] > 1 && !continues)
             break;
         v = (view){{1, v.lengths[DIM_OUTER], v.lengths[DIM_COUNT] * v.lengths[DIM_INNER]},
-                   {0, v.steps[DIM_OUTER], v.lengths[DIM_INNER] > 1 ? v.steps[DIM_INNER] : v.steps[DIM_COUNT]},
+                   {0, v.steps[DIM_OUTER],
+                    v.lengths[DIM_INNER] > 1 ? v.steps[DIM_INNER] : v.steps[DIM_COUNT]},
                    v.element_bytes};
     }
     return v;
@@ -164,7 +165,8 @@ static void move_runs(const view *given, char *start, char *packed, uint64_t fir
                       bool gathers)
 {
     const view v = with_longest_runs(*given);
-    const ptrdiff_t bytes = (ptrdiff_t)v.element_bytes, step = (ptrdiff_t)v.steps[DIM_INNER] * bytes;
+    const ptrdiff_t bytes = (ptrdiff_t)v.element_bytes,
+                    step = (ptrdiff_t)v.steps[DIM_INNER] * bytes;
     for (uint64_t end = first + count, length; first < end; first += length) {
         uint64_t run = first / v.lengths[DIM_INNER], within = first % v.lengths[DIM_INNER];
         char *place = start + (ptrdiff_t)within * step +

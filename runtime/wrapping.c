@@ -52,15 +52,17 @@ bool wrapping_find(wrapping *w, const host_piece *p)
                 MIN(w->blocks[role].end, w->blocks[other].end))
                 join_blocks(w, role, other);
     }
-    /* Each array must start a whole number of its elements into its buffer. Going back to a multiple
-     * of the widest built-in element stays within the page. */
+    /* Each array must start a whole number of its elements into its buffer. Going back to a
+     * multiple of the widest built-in element stays within the page. */
     for (int may_move = 1; may_move >= 0; may_move--) {
         for (array_role role = 0; role < ARRAY_ROLES; role++) {
             uintptr_t *start = &w->blocks[w->block_of[role]].start;
             uintptr_t end = w->blocks[w->block_of[role]].end;
             if (!p->arrays.arrays[role] || !end)
                 continue;
-            bool fits = ((uintptr_t)p->arrays.arrays[role] - *start) % piece_view(p, role).element_bytes == 0;
+            bool fits =
+                ((uintptr_t)p->arrays.arrays[role] - *start) % piece_view(p, role).element_bytes ==
+                0;
             if (end - *start > largest_array(info) || (!fits && !may_move))
                 return false;
             if (!fits)
@@ -91,7 +93,8 @@ pscan_status wrapping_attach(wrapping *w, const host_piece *p, pscan_args *args)
 }
 
 /* Reading a buffer into its own host memory makes that current, and copies nothing if it is. */
-pscan_status wrapping_read_back(const wrapping *w, const host_piece *p, cl_command_queue queue, event_log *log)
+pscan_status wrapping_read_back(const wrapping *w, const host_piece *p, cl_command_queue queue,
+                                event_log *log)
 {
     if (p->plan->ps->info.never_copies_host_memory)
         return PSCAN_OK;
@@ -105,8 +108,8 @@ pscan_status wrapping_read_back(const wrapping *w, const host_piece *p, cl_comma
         char *first = (char *)p->arrays.arrays[role] + e.low * (int64_t)v.element_bytes;
         const wrapped_block *block = &w->blocks[w->block_of[role]];
         TRY(OPENCL(clEnqueueReadBuffer, queue, block->buffer, CL_FALSE,
-                   (uintptr_t)first - block->start, (size_t)(e.end - e.low) * v.element_bytes, first,
-                   0, NULL, event_log_next(log)));
+                   (uintptr_t)first - block->start, (size_t)(e.end - e.low) * v.element_bytes,
+                   first, 0, NULL, event_log_next(log)));
     }
     return PSCAN_OK;
 }

@@ -10,7 +10,8 @@ typedef struct {
     cl_mem buffer;
 } wrapped_block;
 
-/* Arrays whose extents overlap share a block, since two buffers on the same memory are undefined. */
+/* Arrays whose extents overlap share a block, since two buffers on the same memory are undefined.
+ */
 typedef struct {
     wrapped_block blocks[ARRAY_ROLES];
     unsigned char block_of[ARRAY_ROLES];
@@ -23,7 +24,8 @@ bool wrapping_find(wrapping *w, const host_piece *p);
 pscan_status wrapping_attach(wrapping *w, const host_piece *p, pscan_args *args);
 
 /* Enqueues what makes the host's memory current after the launch. */
-pscan_status wrapping_read_back(const wrapping *w, const host_piece *p, cl_command_queue queue, event_log *log);
+pscan_status wrapping_read_back(const wrapping *w, const host_piece *p, cl_command_queue queue,
+                                event_log *log);
 void wrapping_release(wrapping *w);
 
 /* The most bytes that one of a piece's arrays may take on the device. */

@@ -157,8 +157,12 @@ static void store_times(const char *path, bool is_current)
         gen_request request = {&problem, SHAPE_FLAT, k, &ps->info.limits, .only = NULL};
         assert_ok(generator_complete(ps->generator, &request, "", variant));
         assert_ok(generator_emit(ps->generator, &request, variant, &r));
-        db_winner w = {{"inclusive:sum:u32", "flat", 4096 << 2 * k}, variant, r.source_hash + !is_current,
-                       .time = 3, .host_time = 4 << 2 * k, .transfer_time = 5};
+        db_winner w = {{"inclusive:sum:u32", "flat", 4096 << 2 * k},
+                       variant,
+                       r.source_hash + !is_current,
+                       .time = 3,
+                       .host_time = 4 << 2 * k,
+                       .transfer_time = 5};
         assert_true(db_put_winner(&db, &ps->info.identity, &w, ""));
         recipe_free(&r);
     }

@@ -1,4 +1,5 @@
-/* The host implementation against the definition, for random problems, sizes, options and strides. */
+/* The host implementation against the definition, for random problems, sizes, options and strides.
+ */
 #include "runtime/takeover.h"
 #include "tests/support/definition.h"
 #include "tests/support/support.h"
@@ -85,8 +86,8 @@ static void check_sizes(const pscan_problem *problem, unsigned seed, uint64_t *r
     assert_ok(pscan_plan_create(ps, problem, &plan));
     /* Each set of loops is tried on any processor that has both. */
     if (seed % 2)
-        plan->host.loops =
-            (problem_rounds(problem) ? ordered_loops : exact_loops)(problem->op, problem->accumulator);
+        plan->host.loops = (problem_rounds(problem) ? ordered_loops : exact_loops)(
+            problem->op, problem->accumulator);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         shape which = shape_for_seed(problem->layout, seed + (unsigned)i);
         workload_options options =

@@ -27,7 +27,8 @@ static void check_every_way(pscan_plan *plan, pscan_plan *oracle, workload_optio
     w.args.extra = extra, w.args.extra_count = extra != NULL;
     assert_ok(workload_expect(&w, oracle));
     const uint64_t bytes = w.arrays[ARRAY_OUTPUT].bytes + w.arrays[ARRAY_INPUT].bytes;
-    const uint64_t small = 1024 + (element_count(options.size) + bytes / 16) / (1 + options.seed % 8);
+    const uint64_t small =
+        1024 + (element_count(options.size) + bytes / 16) / (1 + options.seed % 8);
     for (unsigned way = 0; way < 4; way++) {
         bool wrong = false;
         const device_info real = imitate(way & 1, way & 2 ? small : 0);
@@ -123,7 +124,8 @@ static void any_alignment_will_do(void **state)
     pscan_plan *plan = plan_if_possible("inclusive:sum:f32", "streaming_stores=1", SHAPE_FLAT);
     plan = plan ? plan : plan_named("inclusive:sum:f32", NULL);
     const size_t count = within_limit(70001), bytes = count * sizeof(float);
-    assert_ok(workload_create(&w, ps, queue, &plan->problem, (workload_options){.size = {1, count, 1, 0}}));
+    assert_ok(workload_create(&w, ps, queue, &plan->problem,
+                              (workload_options){.size = {1, count, 1, 0}}));
     assert_ok(workload_expect(&w, NULL));
     const void *input = workload_initial(&w, ARRAY_INPUT);
     char *block = test_malloc(bytes + 70);
@@ -197,7 +199,8 @@ static void wrong_calls_are_refused(void **state)
     assert_refused(pscan_run(plan, x, NULL, 1, NULL, NULL), PSCAN_ERROR_ARGUMENT, "output");
     assert_refused(pscan_run(plan, x, x + 1, 3, NULL, NULL), PSCAN_ERROR_ARGUMENT, "overlaps");
     assert_refused(pscan_run(plan, x, x, SIZE_MAX, NULL, NULL), PSCAN_ERROR_ARGUMENT, "count");
-    assert_refused(pscan_run(axis, x, x, 4, NULL, NULL), PSCAN_ERROR_ARGUMENT, "use pscan_run_args");
+    assert_refused(pscan_run(axis, x, x, 4, NULL, NULL), PSCAN_ERROR_ARGUMENT,
+                   "use pscan_run_args");
     assert_ok(pscan_run(plan, NULL, NULL, 0, NULL, NULL));
     assert_int_equal(x[3], 4);
     pscan_plan_destroy(plan);

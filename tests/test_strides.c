@@ -1,5 +1,5 @@
-/* Strides: the views that people have, on buffers and on host arrays, and the steps that are refused.
- * test_problems and test_host draw random ones. */
+/* Strides: the views that people have, on buffers and on host arrays, and the steps that are
+ * refused. test_problems and test_host draw random ones. */
 #include "runtime/views.h"
 #include "tests/support/support.h"
 
@@ -46,7 +46,8 @@ static pscan_status run_in(const table_call *call, way how, int32_t table[CELLS]
                                   .strides = &call->strides};
     ps->device_from = how == ON_THE_HOST ? CELLS : 0;
     ps->info.shares_host_memory &= how != THROUGH_COPIES;
-    pscan_status status = how == ON_BUFFERS ? enqueue_in(plan, call, table) : pscan_run_args(plan, &args);
+    pscan_status status =
+        how == ON_BUFFERS ? enqueue_in(plan, call, table) : pscan_run_args(plan, &args);
     ps->info = real;
     pscan_plan_destroy(plan);
     return status;
@@ -66,7 +67,11 @@ static void expect(table_call call, const int32_t *changes)
     }
 }
 
-#define CHANGES(...) (const int32_t[]){__VA_ARGS__, NONE}
+#define CHANGES(...)                                                                               \
+    (const int32_t[])                                                                              \
+    {                                                                                              \
+        __VA_ARGS__, NONE                                                                          \
+    }
 #define SUM "inclusive:sum:i32"
 
 static void one_column_of_a_table_goes_into_another(void **state)
@@ -83,21 +88,33 @@ static void a_reversed_view_goes_into_a_packed_array(void **state)
 
 static void one_gate_serves_all(void **state)
 {
-    expect((table_call){"inclusive:recurrence:i32", {.count = 3}, {{0, 1, 0}, {0, 1, 0}, {0}}, 2, 2, 1, NONE},
-           CHANGES(3, 10, 4, 25));
+    expect(
+        (table_call){
+            "inclusive:recurrence:i32", {.count = 3}, {{0, 1, 0}, {0, 1, 0}, {0}}, 2, 2, 1, NONE},
+        CHANGES(3, 10, 4, 25));
 }
 
 static void row_sums_go_into_the_last_column(void **state)
 {
-    expect((table_call){"reduce:sum:i32:axis", {.outer = 2, .count = 4, .inner = 1},
-                        {{COLUMNS, 1, 99}, {COLUMNS, 99, 99}, {0}}, 0, 4, NONE, NONE},
+    expect((table_call){"reduce:sum:i32:axis",
+                        {.outer = 2, .count = 4, .inner = 1},
+                        {{COLUMNS, 1, 99}, {COLUMNS, 99, 99}, {0}},
+                        0,
+                        4,
+                        NONE,
+                        NONE},
            CHANGES(4, 10, 9, 30));
 }
 
 static void a_transposed_view_keeps_the_order_of_its_totals(void **state)
 {
-    expect((table_call){SUM ":axis", {.outer = 2, .count = 2, .inner = 2},
-                        {{1, 2, 4}, {1, 2, 4}, {0}}, 0, 0, NONE, 20},
+    expect((table_call){SUM ":axis",
+                        {.outer = 2, .count = 2, .inner = 2},
+                        {{1, 2, 4}, {1, 2, 4}, {0}},
+                        0,
+                        0,
+                        NONE,
+                        20},
            CHANGES(2, 4, 3, 6, 6, 12, 7, 14, 20, 4, 21, 12, 22, 6, 23, 14));
 }
 
@@ -115,14 +132,20 @@ static void bad_steps_are_refused_by_name(void **state)
 {
     const pscan_args three = {.count = 3}, square = {.outer = 3, .count = 3, .inner = 1};
     const pscan_steps one = {0, 1, 0}, two = {0, 2, 0}, far = {0, PTRDIFF_MIN, 0};
-    refuses((table_call){SUM, three, {one, {0}, {0}}, 0, 9, NONE, NONE}, WAYS, "args.strides.output");
+    refuses((table_call){SUM, three, {one, {0}, {0}}, 0, 9, NONE, NONE}, WAYS,
+            "args.strides.output");
     refuses((table_call){SUM ":axis", square, {{3, 1, 0}, {2, 1, 0}, {0}}, 0, 9, NONE, NONE}, WAYS,
             "args.strides.output");
-    refuses((table_call){SUM, three, {far, one, {0}}, 0, 9, NONE, NONE}, WAYS, "args.strides.input");
-    refuses((table_call){SUM, three, {one, two, {0}}, 0, 0, NONE, NONE}, WAYS, "args.output: overlaps args.input");
-    refuses((table_call){SUM, three, {two, two, {0}}, 0, 4, NONE, NONE}, WAYS, "args.output: overlaps args.input");
-    refuses((table_call){SUM, three, {one, two, {0}}, 0, 9, NONE, 11}, WAYS, "args.total: overlaps args.output");
-    refuses((table_call){"select:i32", three, {one, one, {0}}, 0, 9, NONE, NONE}, WAYS, "args.strides");
+    refuses((table_call){SUM, three, {far, one, {0}}, 0, 9, NONE, NONE}, WAYS,
+            "args.strides.input");
+    refuses((table_call){SUM, three, {one, two, {0}}, 0, 0, NONE, NONE}, WAYS,
+            "args.output: overlaps args.input");
+    refuses((table_call){SUM, three, {two, two, {0}}, 0, 4, NONE, NONE}, WAYS,
+            "args.output: overlaps args.input");
+    refuses((table_call){SUM, three, {one, two, {0}}, 0, 9, NONE, 11}, WAYS,
+            "args.total: overlaps args.output");
+    refuses((table_call){"select:i32", three, {one, one, {0}}, 0, 9, NONE, NONE}, WAYS,
+            "args.strides");
     refuses((table_call){SUM, three, {{0, -1, 0}, one, {0}}, 1, 9, NONE, NONE}, ON_THE_HOST,
             "args.input: its steps lead 2 elements back");
     refuses((table_call){SUM, three, {one, two, {0}}, 0, CELLS - 4, NONE, NONE}, ON_THE_HOST,
@@ -136,7 +159,8 @@ static bool share_a_byte(const view *a, const view *b, int64_t distance)
     for (const view *v = a; v; v = v == a ? b : NULL)
         for (uint64_t i = 0; i < view_elements(v) * v->element_bytes; i++) {
             int64_t position = 0;
-            for (uint64_t rest = i / v->element_bytes, d = 0; d < DIM_KINDS; rest /= v->lengths[d++])
+            for (uint64_t rest = i / v->element_bytes, d = 0; d < DIM_KINDS;
+                 rest /= v->lengths[d++])
                 position += (int64_t)(rest % v->lengths[d]) * v->steps[d];
             bool *byte = taken + MIDDLE + position * (int64_t)v->element_bytes +
                          i % v->element_bytes + (v == b ? distance : 0);

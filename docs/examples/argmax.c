@@ -12,18 +12,16 @@ static const char source[] =
 int main(void)
 {
     const float x[] = {3, 1, 4, 4, 1, 5, 9, 2};
-    start();
-    pscan_plan *plan = plan_for((pscan_problem){.op = PSCAN_CUSTOM_OP,
-                                                .input = PSCAN_F32,
-                                                .accumulator = PSCAN_CUSTOM_TYPE,
-                                                .output = PSCAN_U32,
-                                                .source = source,
-                                                .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
-                                                .value_size = 8});
-    pscan_args args = {
-        .count = COUNT(x), .input = on_device(x, sizeof x), .output = on_device(NULL, sizeof x)};
-    enqueue(plan, args);
-    print_ints("argmax", args.output, COUNT(x));
+    int32_t positions[COUNT(x)];
+    run((pscan_problem){.op = PSCAN_CUSTOM_OP,
+                        .input = PSCAN_F32,
+                        .accumulator = PSCAN_CUSTOM_TYPE,
+                        .output = PSCAN_U32,
+                        .source = source,
+                        .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
+                        .value_size = 8},
+        (pscan_host_args){.count = COUNT(x), .input = x, .output = positions});
+    print_ints("argmax", positions, COUNT(x));
 }
 
 // Prints: argmax: 0 0 2 2 2 5 6 6

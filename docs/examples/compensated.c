@@ -13,7 +13,6 @@ int main(void)
     fclose(file);
 
     float sum[2];
-    start();
     pscan_plan *plan = plan_for((pscan_problem){.kind = PSCAN_REDUCE,
                                                 .op = PSCAN_CUSTOM_OP,
                                                 .input = PSCAN_CUSTOM_TYPE,

@@ -3,16 +3,14 @@
 
 int main(void)
 {
-    const uint32_t lengths[] = {2, 0, 3, 1, 0, 4};
-    const size_t rows = COUNT(lengths);
-    start();
-    pscan_array offsets = on_device(NULL, (rows + 1) * sizeof(uint32_t));
-    enqueue(plan_for((pscan_problem){.kind = PSCAN_EXCLUSIVE, .input = PSCAN_U32}),
-            (pscan_args){.count = rows,
-                         .input = on_device(lengths, sizeof lengths),
-                         .output = offsets,
-                         .total = {offsets.buffer, rows}});
-    print_ints("offsets", offsets, rows + 1);
+    const int32_t lengths[] = {2, 0, 3, 1, 0, 4};
+    int32_t offsets[COUNT(lengths) + 1];
+    run((pscan_problem){.kind = PSCAN_EXCLUSIVE, .input = PSCAN_I32},
+        (pscan_host_args){.count = COUNT(lengths),
+                          .input = lengths,
+                          .output = offsets,
+                          .total = offsets + COUNT(lengths)});
+    print_ints("offsets", offsets, COUNT(offsets));
 }
 
 // Prints: offsets: 0 2 2 5 6 6 10

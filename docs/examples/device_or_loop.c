@@ -1,6 +1,6 @@
 /* "Summing 8,388,608 numbers is slower on the device than in a loop." Usually the time went into
  * the first call, which compiles, or into moving the data. This times each on its own. */
-#include "example.h"
+#include "buffers.h"
 
 #include <time.h>
 

@@ -1,5 +1,5 @@
 /* Keeps the readings above a threshold, then sums them. The count never visits the host. */
-#include "example.h"
+#include "buffers.h"
 
 int main(void)
 {
@@ -24,8 +24,13 @@ int main(void)
             (pscan_args){
                 .count = COUNT(readings), .device_count = how_many, .input = kept, .output = sum});
 
-    print_floats("kept", kept, fetch_count(how_many));
-    print_floats("sum", sum, 1);
+    float values[COUNT(readings)];
+    uint64_t count;
+    fetch(how_many, &count, sizeof count);
+    fetch(kept, values, count * sizeof *values);
+    print_floats("kept", values, count);
+    fetch(sum, values, sizeof *values);
+    print_floats("sum", values, 1);
 }
 
 // Prints: kept: 3 8 4.5

@@ -1,6 +1,6 @@
 /* A stable radix sort, a bit at a time. One reduction counts the keys whose bit is 0, and one scan
  * with no output buffer moves every key to its place. */
-#include "example.h"
+#include "buffers.h"
 
 static const char source[] =
     "uint pscan_load(uint key, ulong i, pscan_env e) { return ~key >> e.bit & 1; }\n"
@@ -42,7 +42,9 @@ int main(void)
         args.output.buffer = NULL;
         enqueue(scatter, args);
     }
-    print_ints("sorted", arrays[0], COUNT(unsorted));
+    int32_t result[COUNT(unsorted)];
+    fetch(arrays[0], result, sizeof result);
+    print_ints("sorted", result, COUNT(result));
 }
 
 // Prints: sorted: 0 2 24 45 45 66 75 90 170 255

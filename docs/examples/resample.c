@@ -7,7 +7,6 @@ int main(void)
     const float weights[] = {0.1F, 0, 0.4F, 0.2F, 0, 0.3F};
     enum { DRAWS = 10 };
     float cdf[COUNT(weights)], total;
-    start();
     check(pscan_run(plan_for((pscan_problem){.input = PSCAN_F32}), weights, cdf, COUNT(weights),
                     NULL, &total));
 

@@ -4,24 +4,24 @@
 
 int main(void)
 {
-    const uint32_t data[] = {4, 4, 4, 1, 8, 8, 4, 4};
-    start();
-    pscan_array keys = on_device(data, sizeof data);
-    pscan_args args = {.count = COUNT(data),
-                       .input = keys,
-                       .segments = keys,
-                       .output = on_device(NULL, sizeof data),
-                       .output_count = on_device(NULL, sizeof(uint64_t))};
+    const int32_t data[] = {4, 4, 4, 1, 8, 8, 4, 4}, one = 1;
+    int32_t values[COUNT(data)], lengths[COUNT(data)];
+    uint64_t runs;
+    pscan_host_args args = {.count = COUNT(data),
+                            .input = data,
+                            .segments = data,
+                            .output = values,
+                            .output_count = &runs};
     pscan_problem problem = {
-        .kind = PSCAN_REDUCE, .op = PSCAN_MAX, .input = PSCAN_U32, .layout = PSCAN_BY_KEYS};
-    enqueue(plan_for(problem), args);
-    print_ints("values", args.output, fetch_count(args.output_count));
+        .kind = PSCAN_REDUCE, .op = PSCAN_MAX, .input = PSCAN_I32, .layout = PSCAN_BY_KEYS};
+    run(problem, args);
+    print_ints("values", values, runs);
 
     problem.op = PSCAN_SUM;
-    problem.source = "uint pscan_load(uint x, ulong i, pscan_env e) { return 1; }";
-    problem.hooks = PSCAN_HOOK_LOAD;
-    enqueue(plan_for(problem), args);
-    print_ints("lengths", args.output, fetch_count(args.output_count));
+    args.input = &one, args.output = lengths;
+    args.strides = &(pscan_strides){.input.count = 0, .output.count = 1};
+    run(problem, args);
+    print_ints("lengths", lengths, runs);
 }
 
 // Prints: values: 4 1 8 4

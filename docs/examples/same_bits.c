@@ -12,7 +12,6 @@ int main(void)
     float by_loop = 0;
     for (int i = 0; i < LENGTH; i++)
         by_loop += x[i] = (float)(i + 1);
-    start();
     check(pscan_run(plan_for((pscan_problem){.input = PSCAN_F32}), x, rounded, LENGTH, NULL, NULL));
     pscan_problem widening = {.input = PSCAN_F32, .output = PSCAN_F64};
     check(pscan_run(plan_for(widening), x, exact, LENGTH, NULL, NULL));

@@ -15,37 +15,34 @@ static const char machine[] =
     "         : c == '\\\\' ? TABLE(OUTSIDE, ESCAPED, QUOTED) : TABLE(OUTSIDE, QUOTED, QUOTED);\n"
     "}\n"
     "uchar pscan_store(uchar table, ulong i, pscan_env e)\n"
-    "{ return e.text[i] == '\\n' && next(table, OUTSIDE) == OUTSIDE; }\n";
+    "{ return next(table, OUTSIDE) == OUTSIDE; }\n";
+
+static const char finder[] =
+    "bool pscan_keep(uchar c, ulong i, pscan_env e) { return c == '\\n'; }\n"
+    "uint pscan_load(uchar c, ulong i, pscan_env e) { return i; }\n";
 
 int main(void)
 {
-    const char csv[] = "a,b\n\"c\n\\\"d\n\",e\nf\n";
+    char csv[] = "a,b\n\"c\n\\\"d\n\",e\nf\n", is_outside[sizeof csv];
+    int32_t ends[sizeof csv];
+    uint64_t lines;
     const size_t length = sizeof csv - 1;
-    start();
-    pscan_array text = on_device(csv, length), ends_line = on_device(NULL, length);
-    enqueue(plan_for((pscan_problem){.op = PSCAN_CUSTOM_OP,
-                                     .input = PSCAN_U8,
-                                     .reassociate = true, /* composing is exact in any order */
-                                     .source = machine,
-                                     .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE,
-                                     .parameters = "global const uchar *text;"}),
-            (pscan_args){.count = length,
-                         .input = text,
-                         .output = ends_line,
-                         .extra = &(pscan_extra){sizeof(cl_mem), &text.buffer},
-                         .extra_count = 1});
+    run((pscan_problem){.op = PSCAN_CUSTOM_OP,
+                        .input = PSCAN_U8,
+                        .reassociate = true, /* composing is exact in any order */
+                        .source = machine,
+                        .hooks = PSCAN_HOOK_LOAD | PSCAN_HOOK_STORE},
+        (pscan_host_args){.count = length, .input = csv, .output = is_outside});
 
-    pscan_args args = {.count = length,
-                       .segments = ends_line,
-                       .output = on_device(NULL, length * sizeof(uint32_t)),
-                       .output_count = on_device(NULL, sizeof(uint64_t))};
-    enqueue(plan_for((pscan_problem){
-                .kind = PSCAN_SELECT,
-                .input = PSCAN_U32,
-                .source = "uint pscan_load(uint x, ulong i, pscan_env e) { return i; }",
-                .hooks = PSCAN_HOOK_LOAD}),
-            args);
-    print_ints("lines end at", args.output, fetch_count(args.output_count));
+    for (size_t i = 0; i < length; i++)
+        csv[i] = (char)(is_outside[i] ? csv[i] : '_');
+    run((pscan_problem){.kind = PSCAN_SELECT,
+                        .input = PSCAN_U8,
+                        .output = PSCAN_U32,
+                        .source = finder,
+                        .hooks = PSCAN_HOOK_KEEP | PSCAN_HOOK_LOAD},
+        (pscan_host_args){.count = length, .input = csv, .output = ends, .output_count = &lines});
+    print_ints("lines end at", ends, lines);
 }
 
 // Prints: lines end at: 3 14 16

@@ -1,36 +1,25 @@
-/* The summed-area table of an 8-bit image whose rows are `pitch` bytes apart: a scan along the
- * rows, which gathers the pixels, then one down the columns. */
+/* The summed-area table of an 8-bit image whose rows are PITCH bytes apart: a scan along the rows,
+ * then one down the columns. */
 #include "example.h"
-
-static const char gather[] = "uint pscan_load(uchar unused, ulong i, pscan_env e)\n"
-                             "{ return e.image[i / e.width * e.pitch + i % e.width]; }\n";
 
 int main(void)
 {
+    enum { WIDTH = 3, HEIGHT = 3, PITCH = 5 };
     const uint8_t pixels[] = {1, 2, 3, 99, 99, 4, 5, 6, 99, 99, 200, 200, 200, 99, 99};
-    const uint32_t width = 3, height = 3, pitch = 5;
-    start();
-    pscan_array image = on_device(pixels, sizeof pixels);
-    pscan_array table = on_device(NULL, sizeof(uint32_t) * width * height);
-
-    const pscan_extra extra[] = {{sizeof(cl_mem), &image.buffer}, {4, &width}, {4, &pitch}};
-    enqueue(plan_for((pscan_problem){.input = PSCAN_U8,
-                                     .output = PSCAN_U32,
-                                     .layout = PSCAN_AXIS,
-                                     .source = gather,
-                                     .hooks = PSCAN_HOOK_LOAD,
-                                     .parameters =
-                                         "global const uchar *image; uint width; uint pitch;"}),
-            (pscan_args){.outer = height,
-                         .count = width,
-                         .inner = 1,
-                         .output = table,
-                         .extra = extra,
-                         .extra_count = 3});
-    enqueue(
-        plan_for((pscan_problem){.input = PSCAN_U32, .layout = PSCAN_AXIS}),
-        (pscan_args){.outer = 1, .count = height, .inner = width, .input = table, .output = table});
-    print_ints("table", table, (size_t)width * height);
+    int32_t table[WIDTH * HEIGHT];
+    const pscan_strides strides = {.input = {.outer = PITCH, .count = 1},
+                                   .output = {.outer = WIDTH, .count = 1}};
+    run((pscan_problem){.input = PSCAN_U8, .output = PSCAN_I32, .layout = PSCAN_AXIS},
+        (pscan_host_args){.outer = HEIGHT,
+                          .count = WIDTH,
+                          .inner = 1,
+                          .input = pixels,
+                          .output = table,
+                          .strides = &strides});
+    run((pscan_problem){.input = PSCAN_I32, .layout = PSCAN_AXIS},
+        (pscan_host_args){
+            .outer = 1, .count = HEIGHT, .inner = WIDTH, .input = table, .output = table});
+    print_ints("table", table, COUNT(table));
 }
 
 // Prints: table: 1 3 6 5 12 21 205 412 621

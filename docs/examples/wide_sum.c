@@ -10,7 +10,6 @@ int main(void)
     int64_t sum, by_loop = 0;
     for (int i = 0; i < LENGTH; i++)
         by_loop += x[i] = INT32_MAX - i % 3;
-    start();
     pscan_problem problem = {.kind = PSCAN_REDUCE, .input = PSCAN_I32, .output = PSCAN_I64};
     check(pscan_run(plan_for(problem), x, &sum, LENGTH, NULL, NULL));
     printf("pscan %lld, a loop %lld\n", (long long)sum, (long long)by_loop);

@@ -74,7 +74,8 @@ local function walk_launches(v, request)
   local groups = F.divide_up(spans, v.block_size)
   local parts, nodes = F.min(sizes.parts, F.divide_up(most_spans, sizes.tracks)), spans
   if request.address.windows then -- they do not grow
-    parts, nodes = sizes.parts, request.address.stacked and sizes.parts * sizes.tracks or sizes.parts
+    parts, nodes =
+      sizes.parts, request.address.stacked and sizes.parts * sizes.tracks or sizes.parts
     most_spans = limits.elements // (v.chunk or limits.warp)
   end
   if request.address.stacked then -- only one of a window's two spans has its whole segments

@@ -244,9 +244,7 @@ function element.serve(request, access, launches)
   names.strides, names.strided = strides, strides.arrays(request)
   names.guards_user_code = access.stands_in == true and e.scans and e.has_source
   local keeps_loops = request.target.has_simd == true and not access.aligned
-  for name, helper in
-    pairs(expressions(e, V, names.P, keeps_loops, request.strides ~= nil))
-  do
+  for name, helper in pairs(expressions(e, V, names.P, keeps_loops, request.strides ~= nil)) do
     names[name] = helper
   end
   -- What to call each way of combining: within range, a product needs no care for its exponent.

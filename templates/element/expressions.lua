@@ -100,7 +100,9 @@ return function(e, V, P, keeps_loops, is_strided)
   ---@param arguments string the position, their number, whether they are whole, and x
   ---@return string
   function code.write_outputs(arguments)
-    return (e.writes_apart and "write_apart(c, %s)" or "write_output(c->output, %s)"):format(arguments)
+    return (e.writes_apart and "write_apart(c, %s)" or "write_output(c->output, %s)"):format(
+      arguments
+    )
   end
 
   code.stored = types.stored

@@ -66,8 +66,7 @@ end
 ---@return string
 function strides.of_total(address, line)
   local form = address.columns
-      and "(long)(%s / column_count(c)) * (long)c->given.output_outer_step"
-        .. " + (long)(%s %% column_count(c)) * (long)c->given.output_inner_step"
+      and "(long)(%s / column_count(c)) * (long)c->given.output_outer_step" .. " + (long)(%s %% column_count(c)) * (long)c->given.output_inner_step"
     or address.many_lines and "(long)(%s) * (long)c->given.output_outer_step"
     or "(long)(%s) * (long)c->given.output_count_step"
   return form:format(line, line)

@@ -60,8 +60,10 @@ typedef struct {
 static pscan_status round_trip(void *data)
 {
     const trip *t = data;
-    TRY(OPENCL(clEnqueueWriteBuffer, queue, t->buffer, CL_FALSE, 0, TRIP_BYTES, t->mapped, 0, NULL, NULL));
-    return OPENCL(clEnqueueReadBuffer, queue, t->buffer, CL_TRUE, 0, TRIP_BYTES, t->mapped, 0, NULL, NULL);
+    TRY(OPENCL(clEnqueueWriteBuffer, queue, t->buffer, CL_FALSE, 0, TRIP_BYTES, t->mapped, 0, NULL,
+               NULL));
+    return OPENCL(clEnqueueReadBuffer, queue, t->buffer, CL_TRUE, 0, TRIP_BYTES, t->mapped, 0, NULL,
+                  NULL);
 }
 
 static pscan_status pin(trip *t)
@@ -69,7 +71,8 @@ static pscan_status pin(trip *t)
     cl_int code;
     TRY(opencl_buffer(ps->context, CL_MEM_ALLOC_HOST_PTR, TRIP_BYTES, NULL, &t->pinned));
     TRY(context_buffer(ps, TRIP_BYTES, NULL, &t->buffer));
-    t->mapped = clEnqueueMapBuffer(queue, t->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, TRIP_BYTES, 0, NULL, NULL, &code);
+    t->mapped = clEnqueueMapBuffer(queue, t->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                   TRIP_BYTES, 0, NULL, NULL, &code);
     return opencl_status(code, "clEnqueueMapBuffer");
 }
 
@@ -132,7 +135,8 @@ static pscan_status time_small(pscan_plan *plan, pscan_status (*loop)(void *), u
 {
     static workload w;
     unsigned char *memory[ARRAY_ROLES];
-    TRY(workload_create(&w, ps, queue, &plan->problem, (workload_options){.size = {1, count, 1, 0}}));
+    TRY(workload_create(&w, ps, queue, &plan->problem,
+                        (workload_options){.size = {1, count, 1, 0}}));
     TRY(workload_copy_written(&w, memory));
     small_call call = {plan, workload_on_host(&w, memory)};
     runners[0] = (runner){.call = run_small, .data = &call};
@@ -161,7 +165,9 @@ pscan_status small_arrays(void)
                  {"inclusive:product:f32", product_f32},
                  {"inclusive:recurrence:f32", recurrence_f32}};
     static const uint64_t counts[] = {5, 70, 1000, 17000, 70000, 270000, 1100000};
-    printf("pscan_run_args: us for 5 elements, and then its time less 0.2 us over a loop's, for\n%-33s", "");
+    printf("pscan_run_args: us for 5 elements, and then its time less 0.2 us over a loop's, "
+           "for\n%-33s",
+           "");
     for (size_t k = 1; k < COUNT_OF(counts); k++)
         printf(" %7d", (int)counts[k]);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -173,7 +179,8 @@ pscan_status small_arrays(void)
         for (size_t k = 0; k < COUNT_OF(counts); k++) {
             runner r[2];
             TRY(time_small(plan, cases[i].loop, counts[k], r));
-            printf(" %7.2f", k ? fmax(r[0].microseconds - 0.2, 0) / r[1].microseconds : r[0].microseconds);
+            printf(" %7.2f",
+                   k ? fmax(r[0].microseconds - 0.2, 0) / r[1].microseconds : r[0].microseconds);
         }
         pscan_plan_destroy(plan);
     }
@@ -202,14 +209,16 @@ static pscan_status time_strided(const strided_case *c)
 {
     static workload w[2];
     plan_call calls[] = {{.w = &w[0]}, {.w = &w[1]}};
-    workload_options options = {c->size, .lengths = LENGTHS_LONG, .is_strided = !c->packed_problem, .strides = c->strides};
+    workload_options options = {c->size, .lengths = LENGTHS_LONG, .is_strided = !c->packed_problem,
+                                .strides = c->strides};
     TRY(make_strided_call(&calls[0], c->problem, options));
-    TRY(make_strided_call(&calls[1], c->packed_problem ? c->packed_problem : c->problem,
-                          (workload_options){.size = c->packed_size.count ? c->packed_size : c->size}));
+    TRY(make_strided_call(
+        &calls[1], c->packed_problem ? c->packed_problem : c->problem,
+        (workload_options){.size = c->packed_size.count ? c->packed_size : c->size}));
     runner r[] = {plan_runner(&calls[0]), plan_runner(&calls[1])};
     TRY(race(r, 2, (race_rules){15, 31, 0.5, false}));
-    printf("%-44s %5.2f of packed, which runs at %.1f GB/s\n", c->label, r[1].microseconds / r[0].microseconds,
-           gbps(workload_traffic(&w[1]), r[1].microseconds));
+    printf("%-44s %5.2f of packed, which runs at %.1f GB/s\n", c->label,
+           r[1].microseconds / r[0].microseconds, gbps(workload_traffic(&w[1]), r[1].microseconds));
     for (int i = 0; i < 2; i++) {
         workload_free(&w[i]);
         pscan_plan_destroy(calls[i].plan);
@@ -220,27 +229,41 @@ static pscan_status time_strided(const strided_case *c)
 pscan_status strides(void)
 {
     enum { WIDTH = 4000, PITCH = 4160, HEIGHT = 12000, COUNT = WIDTH * HEIGHT };
-    const dimensions rows = {HEIGHT, WIDTH, 1, 0}, columns = {1, HEIGHT, WIDTH, 0}, flat = {1, COUNT, 1, 0};
+    const dimensions rows = {HEIGHT, WIDTH, 1, 0}, columns = {1, HEIGHT, WIDTH, 0},
+                     flat = {1, COUNT, 1, 0};
     const pscan_steps along = {PITCH, 1, 0}, down = {0, PITCH, 1}, turned = {1, HEIGHT, 0};
     const pscan_steps packed_rows = {WIDTH, 1, 0}, forward = {0, 1, 0};
     const char *floats = "inclusive:sum:f32:axis", *integers = "inclusive:sum:u32:axis";
     const strided_case cases[] = {
-        {"u8 rows with a pitch, into packed u32", "inclusive:sum:u8:u32:axis", .size = rows, .strides = {along, packed_rows}},
+        {"u8 rows with a pitch, into packed u32", "inclusive:sum:u8:u32:axis", .size = rows,
+         .strides = {along, packed_rows}},
         {"u32 rows with a pitch", integers, .size = rows, .strides = {along, along}},
         {"f32 rows with a pitch", floats, .size = rows, .strides = {along, along}},
-        {"f32 rows of 300 with a pitch", floats, .size = {COUNT / 300, 300, 1, 0}, .strides = {{320, 1, 0}, {320, 1, 0}}},
-        {"f32 rows of RGB with a pitch", floats, .size = {HEIGHT, 1300, 3, 0}, .strides = {{PITCH, 3, 1}, {PITCH, 3, 1}}},
+        {"f32 rows of 300 with a pitch", floats, .size = {COUNT / 300, 300, 1, 0},
+         .strides = {{320, 1, 0}, {320, 1, 0}}},
+        {"f32 rows of RGB with a pitch", floats, .size = {HEIGHT, 1300, 3, 0},
+         .strides = {{PITCH, 3, 1}, {PITCH, 3, 1}}},
         {"u32 columns with a pitch", integers, .size = columns, .strides = {down, down}},
         {"f32 columns with a pitch", floats, .size = columns, .strides = {down, down}},
-        {"f32 row sums with a pitch", "reduce:sum:f32:axis", .size = rows, .strides = {along, {1, 0, 0}}},
-        {"f32 transposed, against packed columns", floats, .size = rows, .packed_size = {1, WIDTH, HEIGHT, 0}, .strides = {turned, turned}},
+        {"f32 row sums with a pitch", "reduce:sum:f32:axis", .size = rows,
+         .strides = {along, {1, 0, 0}}},
+        {"f32 transposed, against packed columns", floats, .size = rows,
+         .packed_size = {1, WIDTH, HEIGHT, 0}, .strides = {turned, turned}},
         {"f32 transposed into packed rows", floats, .size = rows, .strides = {turned, packed_rows}},
         {"u32 reversed view", "inclusive:sum:u32", .size = flat, .strides = {{0, -1, 0}, forward}},
-        {"u32 column of a table of 4", "inclusive:sum:u32", .size = flat, .strides = {{0, 4, 0}, forward}},
-        {"f32 recurrence with one gate", "inclusive:recurrence:f32", .size = flat, .strides = {forward, forward}},
-        {"f32 segments of 256 channels", "inclusive:recurrence:f32:offsets", "inclusive:recurrence:f32:axis",
-         {1, 48 * 4096, 256, 0}, .packed_size = {48, 4096, 256, 0}},
-        {"f32 segments of 4 channels", "inclusive:sum:f32:offsets", floats, {1, 3000 * 4096, 4, 0},
+        {"u32 column of a table of 4", "inclusive:sum:u32", .size = flat,
+         .strides = {{0, 4, 0}, forward}},
+        {"f32 recurrence with one gate", "inclusive:recurrence:f32", .size = flat,
+         .strides = {forward, forward}},
+        {"f32 segments of 256 channels",
+         "inclusive:recurrence:f32:offsets",
+         "inclusive:recurrence:f32:axis",
+         {1, 48 * 4096, 256, 0},
+         .packed_size = {48, 4096, 256, 0}},
+        {"f32 segments of 4 channels",
+         "inclusive:sum:f32:offsets",
+         floats,
+         {1, 3000 * 4096, 4, 0},
          .packed_size = {3000, 4096, 4, 0}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -138,8 +138,8 @@ static pscan_status write_csv(const bench *b, const char *path, const result *re
             bool own = i < COUNT_OF(names);
             double time = own ? times[i] : r->peer_times[i - COUNT_OF(names)];
             if (time > 0)
-                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f,%s\n", r->of->group->name, r->drawn.label,
-                        (unsigned long long)r->bytes, goal_of(b, r->of->group).mean,
+                fprintf(file, "\"%s\",%s,%llu,%.2f,%s,%.3f,%s\n", r->of->group->name,
+                        r->drawn.label, (unsigned long long)r->bytes, goal_of(b, r->of->group).mean,
                         own ? names[i] : r->peer_names[i - COUNT_OF(names)], time,
                         own ? "" : names[r->is_host_peer[i - COUNT_OF(names)] ? 2 : 0]);
         }
@@ -179,16 +179,12 @@ static pscan_status run(const options *o, bench *b, result *results)
 
 static bool parse_options(int argc, char **argv, options *o)
 {
-    static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
-                                          {"no-peers", no_argument, NULL, 'n'},
-                                          {"problems", no_argument, NULL, 'p'},
-                                          {"only", required_argument, NULL, 'o'},
-                                          {"device", required_argument, NULL, 'd'},
-                                          {"db", required_argument, NULL, 'b'},
-                                          {"seed", required_argument, NULL, 's'},
-                                          {"csv", required_argument, NULL, 'c'},
-                                          {"against", required_argument, NULL, 'a'},
-                                          {0}};
+    static const struct option known[] = {
+        {"quick", no_argument, NULL, 'q'},         {"no-peers", no_argument, NULL, 'n'},
+        {"problems", no_argument, NULL, 'p'},      {"only", required_argument, NULL, 'o'},
+        {"device", required_argument, NULL, 'd'},  {"db", required_argument, NULL, 'b'},
+        {"seed", required_argument, NULL, 's'},    {"csv", required_argument, NULL, 'c'},
+        {"against", required_argument, NULL, 'a'}, {0}};
     for (int key; (key = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (key == '?')
             return false;
@@ -221,9 +217,7 @@ int main(int argc, char **argv)
 
     keep_freed_pages();
     static bench b;
-    b = (bench){.seed = o.seed,
-                .seconds = o.quick ? 0.3 : 0.6,
-                .with_peers = !o.no_peers};
+    b = (bench){.seed = o.seed, .seconds = o.quick ? 0.3 : 0.6, .with_peers = !o.no_peers};
     result *results = calloc(bench_case_count, sizeof *results);
     pscan_status status = results ? run(&o, &b, results) : fail_no_memory();
     if (status)

@@ -87,7 +87,8 @@ static pscan_status check_time(void)
     pscan_plan *plan;
     choice *c;
     TRY(pscan_plan_create(ps, &sum, &plan));
-    gen_request request = {&plan->problem, SHAPE_FLAT, FIRST_LARGE_CLASS, &ps->info.limits, .only = NULL};
+    gen_request request = {&plan->problem, SHAPE_FLAT, FIRST_LARGE_CLASS, &ps->info.limits,
+                           .only = NULL};
     TRY(plan_choice(plan, SHAPE_FLAT, FIRST_LARGE_CLASS, request.form, &c));
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         double start = seconds_now();
@@ -152,14 +153,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         pscan_status (*run)(void);
-    } probes[] = {{"start-up", start_up},
-                  {"host-time", host_time},
-                  {"algorithms", algorithms},
-                  {"check-time", check_time},
-                  {"small", small_arrays},
-                  {"strides", strides},
-                  {"growth", growth},
-                  {"transfer", transfer}};
+    } probes[] = {{"start-up", start_up},     {"host-time", host_time}, {"algorithms", algorithms},
+                  {"check-time", check_time}, {"small", small_arrays},  {"strides", strides},
+                  {"growth", growth},         {"transfer", transfer}};
     for (size_t i = 0; argc > 1 && i < COUNT_OF(probes); i++) {
         if (strcmp(argv[1], probes[i].name) != 0)
             continue;
@@ -168,6 +164,8 @@ int main(int argc, char **argv)
             return fprintf(stderr, "probes: %s\n", pscan_error_message()), 1;
         return 0;
     }
-    fputs("Usage: probes start-up|host-time|check-time|algorithms|small|strides|growth|transfer [DEVICE]\n", stderr);
+    fputs("Usage: probes start-up|host-time|check-time|algorithms|small|strides|growth|transfer "
+          "[DEVICE]\n",
+          stderr);
     return 2;
 }

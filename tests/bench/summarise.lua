@@ -4,7 +4,8 @@
 local function read_groups(path)
   local groups, by_name, cases = {}, {}, {}
   for line in io.lines(path) do
-    local name, label, goal, runner, time, rival = line:match('^"(.-)",(.-),%d+,(.-),(.-),(.-),(.*)$')
+    local name, label, goal, runner, time, rival =
+      line:match('^"(.-)",(.-),%d+,(.-),(.-),(.-),(.*)$')
     if name then
       if not by_name[name] then
         by_name[name] = { name = name, goal = tonumber(goal) }

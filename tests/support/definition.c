@@ -187,7 +187,7 @@ typedef struct {
     line values;
     size_t count, origin, stride; /* element i of the line is at origin + i * stride */
     uint64_t outputs;
-    size_t column, columns; /* of segments along an axis */
+    size_t column, columns;           /* of segments along an axis */
     number identity, output_identity; /* of the accumulator's type, and of the output's */
 } evaluation;
 
@@ -218,7 +218,9 @@ static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
     const definition_call *call = e->call;
     const pscan_problem *p = call->problem;
     const void *inits = call->init ? call->init : call->arrays[ARRAY_DEVICE_INIT];
-    number start = inits ? number_read(inits, p->accumulator, call->init ? 0 : which * e->columns + e->column) : e->identity;
+    number start =
+        inits ? number_read(inits, p->accumulator, call->init ? 0 : which * e->columns + e->column)
+              : e->identity;
     number result = start;
     scan_run(&e->values, p->reverse ? e->count - end : begin, end - begin);
     for (size_t k = 0; k < end - begin; k++) {
@@ -238,7 +240,8 @@ static number finish_run(evaluation *e, size_t begin, size_t end, size_t which)
 static void write_total(const evaluation *e, size_t index, number x)
 {
     if (e->call->arrays[ARRAY_TOTAL])
-        number_write(e->call->arrays[ARRAY_TOTAL], e->call->problem->accumulator, index * e->columns + e->column, x);
+        number_write(e->call->arrays[ARRAY_TOTAL], e->call->problem->accumulator,
+                     index * e->columns + e->column, x);
 }
 
 static size_t offset_at(const evaluation *e, size_t segment)

@@ -63,7 +63,8 @@ static uint64_t random_between(uint64_t *random, uint64_t low, uint64_t high)
     return MIN(MAX((uint64_t)x, low + 1) - 1, MAX(low, high));
 }
 
-dimensions random_dimensions(const pscan_problem *problem, shape which, uint64_t elements, uint64_t *random)
+dimensions random_dimensions(const pscan_problem *problem, shape which, uint64_t elements,
+                             uint64_t *random)
 {
     dimensions size = {1, random_between(random, elements / 4, elements), 1, 0};
     if (which == SHAPE_FLAT)
@@ -83,7 +84,7 @@ dimensions random_dimensions(const pscan_problem *problem, shape which, uint64_t
         size.count = random_between(random, elements / size.inner / 2, elements / size.inner);
     else
         size.outer = random_between(random, random_below(random, 10) > 0,
-                                elements / MAX(size.count * size.inner, 8));
+                                    elements / MAX(size.count * size.inner, 8));
     return size;
 }
 
@@ -104,11 +105,12 @@ void random_variant(const gen_request *request, uint64_t *random, char variant[V
 shape shape_for_seed(pscan_layout layout, unsigned seed)
 {
     static const shape of_axis[] = {SHAPE_TINY, SHAPE_SHORT, SHAPE_LONG, SHAPE_NARROW, SHAPE_WIDE};
-    static const shape of_segments[] = {SHAPE_FLAT, SHAPE_NARROW, SHAPE_FLAT, SHAPE_FLAT, SHAPE_WIDE,
-                                        SHAPE_FLAT};
-    return layout_table[layout].has_axis       ? of_axis[seed % COUNT_OF(of_axis)]
-           : layout_table[layout].has_segments ? of_segments[(seed + layout) % COUNT_OF(of_segments)]
-                                               : SHAPE_FLAT;
+    static const shape of_segments[] = {SHAPE_FLAT, SHAPE_NARROW, SHAPE_FLAT,
+                                        SHAPE_FLAT, SHAPE_WIDE,   SHAPE_FLAT};
+    return layout_table[layout].has_axis ? of_axis[seed % COUNT_OF(of_axis)]
+           : layout_table[layout].has_segments
+               ? of_segments[(seed + layout) % COUNT_OF(of_segments)]
+               : SHAPE_FLAT;
 }
 
 /* Nested steps. `innermost` is that of the last dimension with a step of its own. */
@@ -119,9 +121,9 @@ static pscan_steps nested_steps(const view *v, bool has_columns, ptrdiff_t inner
     for (int d = has_columns ? DIM_INNER : DIM_COUNT, first = d; d >= 0; d--) {
         ptrdiff_t gap = (ptrdiff_t)(random_below(random, 2) ? 1 + random_below(random, 9) : 16);
         ptrdiff_t sign = random_below(random, 4) ? 1 : -1;
-        steps[d] = d == first             ? innermost
+        steps[d] = d == first                 ? innermost
                    : d == DIM_COUNT && adjoin ? innermost * (ptrdiff_t)v->lengths[DIM_INNER]
-                                          : sign * (span + labs(innermost) + gap);
+                                              : sign * (span + labs(innermost) + gap);
         span += labs(steps[d]) * (ptrdiff_t)(MAX(v->lengths[d], 1) - 1);
     }
     return (pscan_steps){steps[DIM_OUTER], steps[DIM_COUNT], steps[DIM_INNER]};
@@ -136,7 +138,8 @@ void add_strides(const pscan_problem *problem, workload_options *o, uint64_t for
     o->is_strided = true;
     for (array_role role = 0; role <= ARRAY_GATES; role++) {
         const view v = view_of(problem, size, NULL, role);
-        ptrdiff_t step = innermost[random_below(&form, COUNT_OF(innermost) - (role != ARRAY_GATES))];
+        ptrdiff_t step =
+            innermost[random_below(&form, COUNT_OF(innermost) - (role != ARRAY_GATES))];
         if (has_strides(role))
             *steps_in(&o->strides, role) = nested_steps(&v, size.inner > 1, step, adjoin, random);
     }

@@ -115,7 +115,8 @@ void random_variant(const gen_request *request, uint64_t *random, char variant[V
 
 /* Gives the options strides. Those with the same `form` seed need the same kernels, unless a
  * dimension has only one index. */
-void add_strides(const pscan_problem *problem, workload_options *o, uint64_t form, uint64_t *random);
+void add_strides(const pscan_problem *problem, workload_options *o, uint64_t form,
+                 uint64_t *random);
 
 cl_command_queue new_queue(bool in_order);
 cl_mem buffer_with(const void *data, size_t bytes);

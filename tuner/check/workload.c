@@ -389,8 +389,8 @@ uint64_t workload_traffic(const workload *w)
         view_extent(&v, &e);
         need.elements = MIN(need.elements, (uint64_t)(e.end - e.low)); /* repeats count once */
         if (role == ARRAY_OUTPUT && problem_compacts(w->problem) && w->has_expected)
-            need.elements = *(const uint64_t *)workload_expected(w, ARRAY_OUTPUT_COUNT) *
-                            w->options.size.inner;
+            need.elements =
+                *(const uint64_t *)workload_expected(w, ARRAY_OUTPUT_COUNT) * w->options.size.inner;
         if (is_wanted(w, role))
             bytes += need.elements * type_bytes(w->problem, need.type);
     }

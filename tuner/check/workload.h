@@ -64,7 +64,8 @@ pscan_status workload_compare(workload *w, bool *wrong);
 pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong);
 
 /* The call on host arrays, each laid out as its buffer. memory[role] is where that starts, or NULL
- * where the call has none; the roles that share a buffer need it only for the one that is written. */
+ * where the call has none; the roles that share a buffer need it only for the one that is written.
+ */
 pscan_host_args workload_on_host(const workload *w, unsigned char *const memory[ARRAY_ROLES]);
 
 /* Such memory: fresh copies of what the call writes, and the originals of the rest. End with

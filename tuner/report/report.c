@@ -2,8 +2,8 @@
 
 #include "gen/error.h"
 #include "gen/shape.h"
-#include "tuner/measure/clock.h"
 #include "runtime/takeover.h"
+#include "tuner/measure/clock.h"
 #include "tuner/report/chart.h"
 #include "tuner/report/html.h"
 #include "tuner/stored/db_status.h"

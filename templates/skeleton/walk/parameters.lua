@@ -174,6 +174,9 @@ parameters.set = {
       name = "chunk",
       -- At least 100 times the size of its status words.
       values = function(v, request)
+        if request.address.stacked then -- in rows
+          return { 256, 1024, 4096, 16384 }
+        end
         local least = math.max(16384, request.value.words * 8 * 256) // request.input.bytes
         local most, chunks = longest_part(v, request), {}
         local chunk = math.min(math.max(256, power_of_two_within(least)), most)
@@ -183,12 +186,14 @@ parameters.set = {
         return chunks
       end,
       default = function(v, request)
+        if request.address.stacked then -- only longer segments are read twice, but each core needs a few
+          local columns = request.shape == "wide" and 256 or 8
+          return math.max(256, request.elements // (4 * columns * request.device.compute_units))
+        end
         local bytes = request.output.takes_results and held_bytes(v, request) or request.input.bytes
         return power_of_two_within(default_chunk_bytes(request) // bytes)
       end,
-      when = function(v, request)
-        return alone(v) and not request.address.stacked
-      end,
+      when = alone,
     },
     {
       name = "strip",

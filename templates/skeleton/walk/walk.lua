@@ -14,8 +14,8 @@ walk.parameters = parameters.set
 ---@param request request
 ---@return integer
 local function fixed_chunk(v, request)
-  if request.address.stacked then -- in rows. Only longer segments are read twice
-    return not parameters.alone(v) and 256 or request.shape == "wide" and 2048 or 8192
+  if request.address.stacked then
+    return 256 -- rows
   end
   return request.address.ragged and 1 << 16 or v.items_per_thread
 end
@@ -61,7 +61,9 @@ local function staging_of(v, request, block)
   local output, shape = request.output, request.shape
   local is_flat = shape == "flat" and not (output.is_uneven or request.address.ragged)
   local uneven = not (is_flat or shape == "long" or shape == "wide")
-  local rows_lie_apart = shape == "narrow" and output.takes_results and not request.address.rows_adjoin
+  local rows_lie_apart = shape == "narrow"
+    and output.takes_results
+    and not request.address.rows_adjoin
   if output.has_gaps or rows_lie_apart then
     return nil
   elseif v.streaming_stores == 1 or (v.streaming_stores and uneven) then
