@@ -33,8 +33,8 @@ CREATE TABLE winner (
     microseconds REAL NOT NULL, -- the median of one call, and beside it in the same run:
     default_microseconds REAL,  --   the template's default
     copy_microseconds REAL,     --   a copy of as many bytes; for reductions, a read-only pass
-    host_microseconds REAL,     --   a plain loop on one host core
-    transfer_microseconds REAL, --   moving the data to the device and back
+    host_microseconds REAL,     --   the host implementation, on one core
+    transfer_microseconds REAL, --   what the device takes besides, on host arrays
     tuned_at TEXT NOT NULL,     -- UTC
     PRIMARY KEY (device_id, problem, shape, count)
 );
