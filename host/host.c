@@ -4,64 +4,10 @@
 #include "gen/traits.h"
 #include "host/boundaries.h"
 #include "host/lines.h"
+#include "host/modes.h"
 
-#include <fenv.h>
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
-
-static host_loops loops_for(const pscan_problem *p)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        return (problem_rounds(p) ? ordered_loops_avx2 : exact_loops_avx2)(p->op, p->accumulator);
-#endif
-    return (problem_rounds(p) ? ordered_loops : exact_loops)(p->op, p->accumulator);
-}
-
-static void find_identity(pscan_op op, pscan_type type, void *identity)
-{
-    const double extreme = op == PSCAN_MIN ? INFINITY : -INFINITY;
-    const int8_t small = (int8_t)(op == PSCAN_AND ? -1 : op == PSCAN_PRODUCT);
-    if (op_table[op].compares)
-        converter_for(type, PSCAN_F64)(identity, &extreme, 1);
-    else
-        converter_for(type, PSCAN_I8)(identity, &small, 1);
-}
-
-/* The thread's own modes, to be restored with fesetmode. */
-static femode_t enter_default_modes(void)
-{
-    femode_t callers;
-    fegetmode(&callers);
-    fesetmode(FE_DFL_MODE);
-    return callers;
-}
-
-bool host_problem_init(host_problem *out, const pscan_problem *p)
-{
-    *out = (host_problem){0};
-    if (p->source || !(kind_table[p->kind].selects || loops_for(p).line))
-        return false;
-    *out = (host_problem){
-        .problem = p,
-        .loops = loops_for(p),
-        .widen = p->input != p->accumulator ? converter_for(p->accumulator, p->input) : NULL,
-        .narrow = p->output != p->accumulator ? converter_for(p->output, p->accumulator) : NULL,
-        .input_bytes = type_bytes(p, p->input),
-        .accumulator_bytes = type_bytes(p, p->accumulator),
-        .output_bytes = type_bytes(p, p->output),
-        .has_floats =
-            type_is_float(p->input) || type_is_float(p->accumulator) || type_is_float(p->output)};
-    femode_t callers = enter_default_modes();
-    find_identity(p->op, p->accumulator, out->identity);
-    if (op_table[p->op].compares)
-        find_identity(p->op, p->output, out->output_identity);
-    else
-        converter_for(p->output, p->accumulator)(out->output_identity, out->identity, 1);
-    fesetmode(&callers);
-    return true;
-}
 
 /* Lanes go along the inner dimension, unless there is only one element in it. */
 static grid grid_of(const host_arrays *call, array_role role, pscan_steps steps, size_t bytes,

@@ -2,7 +2,7 @@
 #ifndef HOST_LINES_H
 #define HOST_LINES_H
 
-#include "host/host.h"
+#include "host/problem.h"
 
 /* Rows of an array's elements, with a lane for each line. Steps are in bytes. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "gen/hash.h"
 #include "runtime/opencl.h"
 #include "runtime/piece_carries.h"
+#include "runtime/plan_kernels.h"
 #include "runtime/run.h"
 #include "runtime/scaled_product.h"
 #include "runtime/takeover.h"

@@ -2,6 +2,7 @@
 #include "runtime/arguments.h"
 #include "runtime/launch.h"
 #include "runtime/opencl.h"
+#include "runtime/plan_kernels.h"
 
 /* On an out-of-order queue, a marker may wait for every earlier command, whatever its wait list. */
 static pscan_status enqueue_nothing(const pscan_context *ps, const launch_request *r,

@@ -1,6 +1,7 @@
 /* pscan_explain. */
 #include "gen/error.h"
 #include "runtime/arguments.h"
+#include "runtime/plan_kernels.h"
 #include "runtime/takeover.h"
 
 #include <stdio.h>

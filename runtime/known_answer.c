@@ -110,7 +110,7 @@ static uint64_t fill_segments(const pscan_problem *p, uint64_t count, char *arra
         else if (p->layout == PSCAN_BY_FLAGS)
             array[begin] = 1;
         else /* as keys, these bytes are ordinary numbers of any type */
-            memset(array + begin * bytes, segments % 2 * 0x3c, (end - begin) * bytes);
+            memset(array + begin * bytes, segments % 2 ? 0x3c : 0, (end - begin) * bytes);
     }
     return segments;
 }

@@ -4,6 +4,7 @@
 #include "runtime/courier.h"
 #include "runtime/opencl.h"
 #include "runtime/piece_carries.h"
+#include "runtime/plan_kernels.h"
 #include "runtime/wrapping.h"
 
 #include <stdio.h>
@@ -77,7 +78,7 @@ static pscan_status enqueue(delivery *d, const arrangement *call, pscan_args *ar
     pscan_status status = launch_with_carries(piece, c, kept->carries, args, &request, done);
     /* Hooks may write buffers of the caller's own. */
     if ((*done || status == PSCAN_ERROR_INCOMPLETE) &&
-        (!d->courier || piece->plan->problem.hooks & PSCAN_HOOK_STORE))
+        (d->is_wrapped || piece->plan->problem.hooks & PSCAN_HOOK_STORE))
         d->shared->has_written = true;
     return status;
 }
@@ -162,7 +163,7 @@ static void note_failure(pipeline *p, pscan_status status)
 static void *deliver(void *data)
 {
     delivery *d = data;
-    note_failure(d->shared, d->courier ? run_copied(d) : run_wrapped(d));
+    note_failure(d->shared, d->is_wrapped ? run_wrapped(d) : run_copied(d));
     free(d->piece.own_offsets);
     return NULL;
 }
@@ -223,8 +224,8 @@ pscan_status pipeline_submit(pipeline *p, const host_piece *given, bool is_last)
     }
 
     delivery *d = &p->deliveries[number];
-    *d = (delivery){p, piece, p->submitted++,
-                    .courier = is_wrapped ? NULL : &p->depot->couriers[number]};
+    *d = (delivery){p, piece, p->submitted++, .is_wrapped = is_wrapped,
+                    .courier = &p->depot->couriers[number]};
     d->piece.arrays.arrays[ARRAY_OUTPUT_COUNT] = piece.appends ? &d->outputs : NULL;
     /* If a thread cannot start, this one does its work. */
     d->is_running =

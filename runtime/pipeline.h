@@ -13,7 +13,8 @@ typedef struct {
     pipeline *shared;
     host_piece piece;
     uint64_t turn, outputs;
-    courier *courier; /* NULL for a piece that is wrapped */
+    bool is_wrapped; /* else its courier copies it */
+    courier *courier;
     pthread_t thread;
     bool is_running;
 } delivery;

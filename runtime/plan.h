@@ -40,11 +40,6 @@ pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem,
 /* Made on first use, and owned by the plan. */
 pscan_status plan_helper(pscan_plan *plan, helper_kind which, pscan_plan **out);
 
-/* The kernels for one shape, size class and form of strides, built on first use. */
-pscan_status plan_choice(pscan_plan *plan, shape which, unsigned size_class, stride_form form,
-                         choice **out);
-pscan_status plan_choice_for(pscan_plan *plan, const arrangement *call, choice **out);
-
 /* How a call runs. It needs no buffers, but those that it has may rule some ways out. */
 arrangement plan_arrange(const pscan_plan *plan, const pscan_args *args);
 

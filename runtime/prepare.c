@@ -2,6 +2,7 @@
 #include "runtime/arguments.h"
 #include "runtime/launch.h"
 #include "runtime/opencl.h"
+#include "runtime/plan_kernels.h"
 
 #include <string.h>
 #include <sys/param.h>

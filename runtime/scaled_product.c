@@ -1,17 +1,10 @@
 #include "runtime/scaled_product.h"
 
-#include <fenv.h>
+#include "host/modes.h"
+
 #include <limits.h>
 #include <math.h>
 #include <sys/param.h>
-
-static fenv_t enter_default_modes(void)
-{
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    return callers;
-}
 
 static double mantissa_of(const scaled_product *x, pscan_type type)
 {
@@ -28,7 +21,7 @@ static void set_mantissa(scaled_product *x, pscan_type type, double mantissa)
 
 void scaled_products_chain(scaled_product *chain, size_t links, pscan_type type)
 {
-    fenv_t callers = enter_default_modes();
+    femode_t callers = enter_default_modes();
     for (size_t i = 1; i < links; i++) {
         int first = 0, second = 0;
         double product = frexp(mantissa_of(&chain[i - 1], type), &first) *
@@ -36,13 +29,13 @@ void scaled_products_chain(scaled_product *chain, size_t links, pscan_type type)
         set_mantissa(&chain[i], type, product);
         chain[i].exponent += chain[i - 1].exponent + first + second;
     }
-    fesetenv(&callers);
+    fesetmode(&callers);
 }
 
 void scaled_product_round(scaled_product *x, pscan_type type)
 {
-    fenv_t callers = enter_default_modes();
+    femode_t callers = enter_default_modes();
     int exponent = (int)MAX(MIN(x->exponent, INT_MAX), INT_MIN);
     set_mantissa(x, type, ldexp(mantissa_of(x, type), exponent));
-    fesetenv(&callers);
+    fesetmode(&callers);
 }

@@ -1,4 +1,5 @@
 /* Custom types and operators, and the hooks. */
+#include "runtime/plan_kernels.h"
 #include "tests/support/support.h"
 #include "tuner/check/oracle.h"
 

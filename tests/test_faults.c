@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include "db/store.h"
+#include "runtime/plan_kernels.h"
 
 enum { LENGTH = 3001 };
 

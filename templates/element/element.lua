@@ -197,7 +197,7 @@ function element.describe(request)
     ragged = e.is_ragged,
     stacked = e.is_stacked,
     windows = e.has_windows,
-    -- Whether a pack may go on from one row into the next, and from one matrix or line into the next.
+    -- Whether a pack may go on into the next row, and into the next matrix or line.
     rows_adjoin = not request.strides or request.strides.rows_adjoin,
     lines_adjoin = not (request.strides and many_lines),
     extent = e.by_offsets and F.count + F.segments or F.count, -- what windows cover

@@ -65,11 +65,12 @@ end
 ---@param line string
 ---@return string
 function strides.of_total(address, line)
-  local form = address.columns
-      and "(long)(%s / column_count(c)) * (long)c->given.output_outer_step" .. " + (long)(%s %% column_count(c)) * (long)c->given.output_inner_step"
-    or address.many_lines and "(long)(%s) * (long)c->given.output_outer_step"
-    or "(long)(%s) * (long)c->given.output_count_step"
-  return form:format(line, line)
+  local term = "(long)(%s) * (long)c->given.output_%s_step"
+  if address.columns then
+    local matrix, column = line .. " / column_count(c)", line .. " % column_count(c)"
+    return term:format(matrix, "outer") .. " + " .. term:format(column, "inner")
+  end
+  return term:format(line, address.many_lines and "outer" or "count")
 end
 
 ---@param request request

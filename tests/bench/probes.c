@@ -1,5 +1,6 @@
 /* Measurements that are not cases of the benchmark's table: probes NAME [DEVICE] */
 #include "runtime/opencl.h"
+#include "runtime/plan_kernels.h"
 #include "runtime/self_check.h"
 #include "tests/bench/host_probes.h"
 #include "tuner/measure/ceiling.h"

@@ -7,8 +7,8 @@
 /* The most elements that a variant handles as one part: its tile, chunk or strip. */
 uint64_t largest_part(const char *variant);
 
-/* Each checks a plan for `variant` against the host reference, and returns the number of calls.
- * $TEST_STRIDE thins the calls out. */
+/* Each checks a plan for `variant` against the host implementation, and returns the number of
+ * calls. $TEST_STRIDE thins the calls out. */
 
 /* Around vectors, blocks, the first few parts, and the limits of the shape. */
 unsigned check_boundaries(pscan_plan *plan, const char *variant, shape which, uint64_t *random);

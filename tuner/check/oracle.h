@@ -1,4 +1,4 @@
-/* The answers to a problem with a source, which the host reference cannot give. */
+/* The answers to a problem with a source, which the host implementation cannot give. */
 #ifndef TUNER_CHECK_ORACLE_H
 #define TUNER_CHECK_ORACLE_H
 

@@ -186,7 +186,7 @@ parameters.set = {
         return chunks
       end,
       default = function(v, request)
-        if request.address.stacked then -- only longer segments are read twice, but each core needs a few
+        if request.address.stacked then -- longer segments are read twice; each core needs a few
           local columns = request.shape == "wide" and 256 or 8
           return math.max(256, request.elements // (4 * columns * request.device.compute_units))
         end
