@@ -81,7 +81,8 @@ $(BUILD)/%.avx2.o: %.c
 
 # Whatever CFLAGS say, each operation on floats is rounded on its own, and the host's loops use vectors.
 LAST_CFLAGS := -fno-fast-math -ffp-contract=off
-$(HOST): LAST_CFLAGS += $(HOST_CFLAGS)
+# Clang warns of each `omp simd` loop that it leaves scalar.
+$(HOST): LAST_CFLAGS += $(HOST_CFLAGS) -Wno-pass-failed
 
 $(BUILD)/%.o: $(BUILD)/%.c
 	$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -c -o $@ $<

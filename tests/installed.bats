@@ -82,7 +82,7 @@ setup() {
 @test "a clone builds with clang and the usual flags, stages with DESTDIR, and uninstalls" {
     stage=$BATS_TEST_TMPDIR/stage
     git clone -q "file://$BATS_FILE_TMPDIR/origin" ../clone
-    fresh_make -C ../clone install CC=clang CFLAGS='-O0 -Werror' LDFLAGS=-Wl,-z,defs PREFIX=/opt/pscan DESTDIR="$stage"
+    fresh_make -C ../clone install CC=clang CFLAGS='-O0 -Werror' HOST_CFLAGS=-O1 LDFLAGS=-Wl,-z,defs PREFIX=/opt/pscan DESTDIR="$stage"
     grep -q -x 'prefix=/opt/pscan' "$stage/opt/pscan/lib/pkgconfig/pscan.pc"
     cmake -S cmake -B ../cmake -DCMAKE_PREFIX_PATH="$stage/opt/pscan"
     cmake --build ../cmake
@@ -100,7 +100,7 @@ setup() {
 @test "the quick start ends with a tuned kernel" {
     git clone -q "file://$BATS_FILE_TMPDIR/origin" ../clone
     for budget in 12 24 48; do # a busy machine needs more
-        XDG_DATA_HOME=$BATS_TEST_TMPDIR run -0 env -u MAKEFLAGS CFLAGS=-O1 ../clone/scripts/quickstart --budget $budget
+        XDG_DATA_HOME=$BATS_TEST_TMPDIR run -0 env -u MAKEFLAGS CFLAGS=-O1 HOST_CFLAGS=-O0 ../clone/scripts/quickstart --budget $budget
         [[ ${lines[-1]} != tuned:* ]] || break
     done
     [[ ${lines[-1]} == tuned:* ]]

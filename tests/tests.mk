@@ -58,7 +58,7 @@ $(TESTS)/edited/pscan-gen: $(BUILD)/gen/main.o $(TESTS)/edited/embedded.o $(INSI
 $(TESTS)/edited/check: $(TESTS)/edited/check.o $(TESTS)/edited/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
-SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products)
+SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products host_arrays faults)
 
 .PHONY: test test-variants test-drivers test-sanitizers sanitized-tests
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
@@ -67,6 +67,7 @@ test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TES
 		'TEST_VARIANTS=1 $(TESTS)/test_variants' 'TEST_STRIDE=7 $(TESTS)/test_generator' \
 		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
 		'TEST_CASES=3 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
+		'TEST_VARIANTS=1 TEST_CASES=2 $(TESTS)/test_host_arrays' 'TEST_STRIDE=5 $(TESTS)/test_faults' \
 		$(filter-out $(SAMPLED),$(C_TESTS))
 
 # The tests of which `make test` runs a sample, in full.
@@ -82,14 +83,14 @@ on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_STRIDE=24 T
 	tests/under-oclgrind $(TESTS)/test_$(test)')
 
 test-drivers: $(C_TESTS) $(TESTS)/planted/race
-	$(RUN_TESTS) $(call on_driver,intel,variants products shapes results waiting problems segments) \
+	$(RUN_TESTS) $(call on_driver,intel,variants products shapes results waiting problems segments host_arrays) \
 		$(call on_driver,pocl,results waiting variants products shapes problems segments) \
 		$(call on_oclgrind,variants shapes problems results segments products) \
 		'tests/under-oclgrind $(TESTS)/planted/race | grep "data race" && echo "ok - a planted race fails"'
 
 test-sanitizers:
 	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
-		SANITIZED='arguments database store faults host_arrays parsers concurrency' sanitized-tests
+		SANITIZED='arguments database store faults host host_arrays parsers concurrency' sanitized-tests
 	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' SANITIZED='concurrency host_arrays' sanitized-tests
 
 sanitized-tests: export LSAN_OPTIONS = suppressions=$(abspath tests/support/driver-leaks.txt):print_suppressions=0

@@ -32,6 +32,11 @@ return function(lines, first_code)
     local both = line == "{" and head .. " {"
       or head and is_body_of(head, line) and joined(head, line, "")
     laid[both and #laid or #laid + 1] = both or line
+    local is_loop_of_else = both and line ~= "{" and (laid[#laid - 1] or ""):find("^ +else$")
+    local all = is_loop_of_else and joined(laid[#laid - 1], laid[#laid], "")
+    if all then
+      laid[#laid - 1], laid[#laid] = all, nil
+    end
   end
   local is_short = #laid == first_code + 2 and laid[#laid] == "}"
   local whole = is_short and joined(laid[first_code], laid[first_code + 1], " }")
