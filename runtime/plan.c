@@ -28,45 +28,6 @@ arrangement plan_arrange(const pscan_plan *plan, const pscan_args *args)
     return arrange(p, size, &strides, limits);
 }
 
-static pscan_status make_helper(const pscan_plan *plan, helper_kind which, pscan_plan **out)
-{
-    pscan_problem p = plan->problem;
-    p.layout = which == HELPER_AXIS ? PSCAN_AXIS : PSCAN_FLAT;
-    p.segment_type = PSCAN_TYPE_DEFAULT;
-    if (which == HELPER_REDUCER || which == HELPER_CHAINER) {
-        p.output = p.accumulator;
-        p.kind = which == HELPER_REDUCER ? PSCAN_REDUCE : PSCAN_INCLUSIVE;
-        p.hooks &= which == HELPER_REDUCER ? PSCAN_HOOK_LOAD : 0;
-    }
-    if (which == HELPER_CHAINER) {
-        p.input = p.accumulator;
-        p.reverse = false;
-        p.reassociate = true;
-    }
-    if (p.input != PSCAN_CUSTOM_TYPE && p.accumulator != PSCAN_CUSTOM_TYPE &&
-        p.output != PSCAN_CUSTOM_TYPE)
-        p.value_size = 0;
-    if (!p.hooks && !p.value_size && p.op != PSCAN_CUSTOM_OP)
-        p.source = NULL;
-    if (!p.hooks)
-        p.parameters = NULL;
-    return plan_create_pinned(plan->ps, &p, which == HELPER_CHAINER ? SERIAL_VARIANT : NULL, out);
-}
-
-pscan_status plan_helper(pscan_plan *plan, helper_kind which, pscan_plan **out)
-{
-    pscan_plan *earlier = NULL;
-    *out = atomic_load(&plan->helpers[which]);
-    if (*out)
-        return PSCAN_OK;
-    TRY(make_helper(plan, which, out));
-    if (!atomic_compare_exchange_strong(&plan->helpers[which], &earlier, *out)) {
-        pscan_plan_destroy(*out);
-        *out = earlier;
-    }
-    return PSCAN_OK;
-}
-
 /* Whatever is wrong with a problem or its source is to come from pscan_plan_create. */
 static pscan_status try_out(pscan_plan *plan)
 {
@@ -87,11 +48,14 @@ size_t plan_alignment(const pscan_plan *plan, pscan_type type)
     return type == PSCAN_CUSTOM_TYPE ? plan->value_alignment : type_bytes(&plan->problem, type);
 }
 
-static pscan_status fill_plan(pscan_plan *plan, const pscan_problem *problem, const char *wish)
+static pscan_status fill_plan(pscan_plan *plan, const pscan_problem *problem,
+                              const char *idle_parameters, const char *wish)
 {
     TRY(problem_resolve(problem, &plan->problem));
+    if (idle_parameters)
+        plan->problem.parameters = strdup(idle_parameters);
     plan->wish = wish ? strdup(wish) : NULL;
-    if (wish && !plan->wish)
+    if ((wish && !plan->wish) || (idle_parameters && !plan->problem.parameters))
         return fail_no_memory();
     if (host_problem_init(&plan->host, &plan->problem) && is_forked_child())
         return PSCAN_OK;
@@ -99,8 +63,9 @@ static pscan_status fill_plan(pscan_plan *plan, const pscan_problem *problem, co
     return try_out(plan);
 }
 
-pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem, const char *wish,
-                                pscan_plan **out)
+/* `idle_parameters` are for a problem with no hooks, which may not have any of its own. */
+static pscan_status create(pscan_context *ps, const pscan_problem *problem,
+                           const char *idle_parameters, const char *wish, pscan_plan **out)
 {
     if (out)
         *out = NULL;
@@ -112,7 +77,7 @@ pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem,
     plan->ps = context_retain(ps);
     plan->is_childs_own = is_forked_child();
     pthread_mutex_init(&plan->launch_lock, NULL);
-    pscan_status status = fill_plan(plan, problem, wish);
+    pscan_status status = fill_plan(plan, problem, idle_parameters, wish);
     if (status)
         pscan_plan_destroy(plan);
     else
@@ -120,9 +85,57 @@ pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem,
     return status;
 }
 
+pscan_status plan_create_pinned(pscan_context *ps, const pscan_problem *problem, const char *wish,
+                                pscan_plan **out)
+{
+    return create(ps, problem, NULL, wish, out);
+}
+
 pscan_status pscan_plan_create(pscan_context *ps, const pscan_problem *problem, pscan_plan **out)
 {
     return plan_create_pinned(ps, problem, NULL, out);
+}
+
+static pscan_status make_helper(const pscan_plan *plan, helper_kind which, pscan_plan **out)
+{
+    pscan_problem p = plan->problem;
+    p.layout = which == HELPER_AXIS ? PSCAN_AXIS : PSCAN_FLAT;
+    p.segment_type = PSCAN_TYPE_DEFAULT;
+    if (which == HELPER_REDUCER || which == HELPER_CHAINER) {
+        p.output = p.accumulator;
+        p.kind = which == HELPER_REDUCER ? PSCAN_REDUCE : PSCAN_INCLUSIVE;
+        p.hooks &= which == HELPER_REDUCER ? PSCAN_HOOK_LOAD : 0;
+    }
+    if (which == HELPER_CHAINER) {
+        p.input = p.accumulator;
+        p.reverse = false;
+        p.reassociate = true;
+    }
+    if (p.input != PSCAN_CUSTOM_TYPE && p.accumulator != PSCAN_CUSTOM_TYPE &&
+        p.output != PSCAN_CUSTOM_TYPE)
+        p.value_size = 0;
+    if (!p.hooks && !p.value_size && p.op != PSCAN_CUSTOM_OP)
+        p.source = NULL;
+    /* The source still defines the hooks that were dropped, and they name these. */
+    const char *idle_parameters = !p.hooks && p.source ? p.parameters : NULL;
+    if (!p.hooks)
+        p.parameters = NULL;
+    return create(plan->ps, &p, idle_parameters, which == HELPER_CHAINER ? SERIAL_VARIANT : NULL,
+                  out);
+}
+
+pscan_status plan_helper(pscan_plan *plan, helper_kind which, pscan_plan **out)
+{
+    pscan_plan *earlier = NULL;
+    *out = atomic_load(&plan->helpers[which]);
+    if (*out)
+        return PSCAN_OK;
+    TRY(make_helper(plan, which, out));
+    if (!atomic_compare_exchange_strong(&plan->helpers[which], &earlier, *out)) {
+        pscan_plan_destroy(*out);
+        *out = earlier;
+    }
+    return PSCAN_OK;
 }
 
 void pscan_plan_destroy(pscan_plan *plan)

@@ -118,6 +118,38 @@ static void hooks_see_indices_in_the_whole_call(void **state)
     }
 }
 
+/* All pieces but the last go without the store hook, though its text stays in the source. */
+static void a_custom_reduction_in_pieces_keeps_the_parameters_of_its_store_hook(void **state)
+{
+    enum { COUNT = 600 };
+    uint32_t x[COUNT], got = 0;
+    const uint32_t weight = 3;
+    pscan_plan *plan = NULL;
+    pscan_problem problem = {
+        .kind = PSCAN_REDUCE,
+        .op = PSCAN_CUSTOM_OP,
+        .input = PSCAN_U32,
+        .source = "uint pscan_identity(void) { return 0; }\n"
+                  "uint pscan_combine(uint a, uint b) { return a + b; }\n"
+                  "uint pscan_store(uint y, ulong i, pscan_env e) { return y * e.weight; }\n",
+        .hooks = PSCAN_HOOK_STORE,
+        .parameters = "uint weight;"};
+    for (uint32_t i = 0; i < COUNT; i++)
+        x[i] = i;
+    assert_ok(plan_create_pinned(ps, &problem, SERIAL_VARIANT, &plan));
+    const pscan_host_args args = {.count = COUNT,
+                                  .input = x,
+                                  .output = &got,
+                                  .extra = &(pscan_extra){sizeof weight, &weight},
+                                  .extra_count = 1};
+    const device_info real = imitate(false, 1024);
+    pscan_status status = pscan_run_args(plan, &args);
+    ps->info = real;
+    assert_ok(status);
+    assert_int_equal(got, weight * COUNT * (COUNT - 1) / 2);
+    pscan_plan_destroy(plan);
+}
+
 static void any_alignment_will_do(void **state)
 {
     workload w;
@@ -213,6 +245,7 @@ int main(void)
         cmocka_unit_test(a_mapping_larger_than_the_device_needs_no_more_memory),
         cmocka_unit_test(pieces_give_the_bits_of_one_call),
         cmocka_unit_test(hooks_see_indices_in_the_whole_call),
+        cmocka_unit_test(a_custom_reduction_in_pieces_keeps_the_parameters_of_its_store_hook),
         cmocka_unit_test(any_alignment_will_do),
         cmocka_unit_test(a_load_hook_needs_no_input),
         cmocka_unit_test(wrong_calls_are_refused),
