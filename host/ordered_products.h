@@ -56,8 +56,9 @@ static inline void TYPED(factors)(TYPED(scale) scale, TYPED(unbounded) y, real *
 /* Puts a total before `count` values: single ones, or vectors. */
 #define PREPEND(total, near, data, scale, count, has_data)                                         \
     do {                                                                                           \
-        real first_factor, second_factor;                                                          \
-        TYPED(factors)(scale, (total).data, &first_factor, &second_factor);                        \
+        real first_factor = 0, second_factor = 0;                                                  \
+        if (has_data) /* otherwise the list's is unset */                                          \
+            TYPED(factors)(scale, (total).data, &first_factor, &second_factor);                    \
         EACH_VECTOR(k, count)                                                                      \
         {                                                                                          \
             if (has_data)                                                                          \
