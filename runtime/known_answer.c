@@ -66,19 +66,25 @@ static uint32_t scrambled(uint32_t i)
 }
 
 /* Nothing comes near a denormal or a NaN. In a free order, sums and products of floats are exact.
- */
-static void sample(const pscan_problem *p, bool multiplies, pscan_type type, void *to, uint32_t i)
+ * No reduction ends at zero, which a kernel that does nothing would give too: odd integers keep
+ * products, minima and "and" from it. */
+static void sample(const pscan_problem *p, pscan_op op, pscan_type type, void *to, uint32_t i)
 {
     const uint32_t bits = scrambled(i);
     const bool is_exact = type_is_float(p->accumulator) && (p->reassociate || !type_is_float(type));
+    const bool multiplies = op == PSCAN_PRODUCT;
+    const bool is_odd = multiplies || op == PSCAN_MIN || op == PSCAN_AND;
     const double fraction = (double)(bits >> 8) * 0x1p-24;
-    const int64_t whole = (int64_t)((uint64_t)bits * scrambled(bits)) | multiplies;
+    const int64_t whole = (int64_t)((uint64_t)bits * scrambled(bits)) | is_odd;
+    const uint8_t small = (uint8_t)(multiplies              ? 1
+                                    : op_table[op].compares ? 1 + (bits >> 26)
+                                                            : bits >> 31);
     if (is_exact)
-        converter_for(type, PSCAN_U8)(to, &(uint8_t){multiplies || bits >> 31}, 1);
+        converter_for(type, PSCAN_U8)(to, &small, 1);
     else if (!type_is_float(type))
         converter_for(type, PSCAN_I64)(to, &whole, 1);
     else if (!type_is_float(p->accumulator))
-        converter_for(type, PSCAN_F64)(to, &(double){1 + 99 * fraction}, 1);
+        converter_for(type, PSCAN_F64)(to, &(double){(bits >> 25 | is_odd) + fraction / 2}, 1);
     else
         converter_for(type,
                       PSCAN_F64)(to, &(double){multiplies ? 1 - fraction / 4096 : 1 + fraction}, 1);
@@ -89,7 +95,7 @@ static void fill_values(const pscan_problem *p, known_answer *k, array_role role
     const size_t bytes = type_bytes(p, p->input), period = PERIOD * bytes;
     char *memory = k->memory[role];
     for (size_t i = 0; i < MIN(PERIOD, k->bytes[role] / bytes); i++)
-        sample(p, role == ARRAY_GATES || p->op == PSCAN_PRODUCT, p->input, memory + i * bytes,
+        sample(p, role == ARRAY_GATES ? PSCAN_PRODUCT : p->op, p->input, memory + i * bytes,
                (uint32_t)i + role);
     for (size_t done = period; done < k->bytes[role]; done += period)
         memcpy(memory + done, memory, MIN(period, k->bytes[role] - done));

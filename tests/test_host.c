@@ -1,5 +1,6 @@
 /* The host implementation against the definition, for random problems, sizes, options and strides.
  */
+#include "runtime/known_answer.h"
 #include "runtime/takeover.h"
 #include "tests/support/definition.h"
 #include "tests/support/support.h"
@@ -162,6 +163,38 @@ static void a_device_that_flushes_denormals_keeps_its_floats(void **state)
     pscan_plan_destroy(integers);
 }
 
+static bool known_answer_is_zero(const pscan_problem *problem)
+{
+    const gen_request request = {problem, SHAPE_FLAT, 0, &ps->info.limits, .only = NULL};
+    const uint64_t zero = 0;
+    host_problem host;
+    known_answer k;
+    assert_true(host_problem_init(&host, problem));
+    assert_ok(known_answer_make(&k, &request));
+    host_run(&host, &k.call);
+    const bool is_zero = memcmp(k.memory[ARRAY_TOTAL], &zero, k.bytes[ARRAY_TOTAL]) == 0;
+    known_answer_free(&k);
+    return is_zero;
+}
+
+/* Or a kernel that does nothing would pass, since a flat reduction has only one result. */
+static void no_known_answer_is_zero(void **state)
+{
+    for (unsigned i = 0; i < 2 * OP_COUNT * TYPE_COUNT * TYPE_COUNT; i++) {
+        char name[PROBLEM_NAME_BYTES];
+        pscan_problem problem, given = {.kind = PSCAN_REDUCE,
+                                        .reassociate = i % 2,
+                                        .op = i / 2 % OP_COUNT,
+                                        .input = i / 2 / OP_COUNT % TYPE_COUNT,
+                                        .accumulator = i / 2 / OP_COUNT / TYPE_COUNT};
+        if (problem_resolve(&given, &problem))
+            continue;
+        problem_name(&problem, name);
+        if (known_answer_is_zero(&problem))
+            fail_msg("%s ends at zero", name);
+    }
+}
+
 static int open_host(void **state)
 {
     setenv("PSCAN_DEVICE_FROM", "99999999999", true);
@@ -178,6 +211,7 @@ int main(void)
         cmocka_unit_test(every_operator_agrees_on_every_type),
         cmocka_unit_test(every_conversion_agrees),
         cmocka_unit_test(a_device_that_flushes_denormals_keeps_its_floats),
+        cmocka_unit_test(no_known_answer_is_zero),
     };
     return cmocka_run_group_tests_name(__FILE__, tests, open_host, close_device);
 }
