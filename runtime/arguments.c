@@ -52,13 +52,19 @@ array_need array_need_of(const pscan_problem *p, dimensions size, array_role rol
                         is_written(role), types[role], view_elements(&v)};
 }
 
+bool call_has_results(const pscan_problem *problem, dimensions size, bool has_output,
+                      bool has_total)
+{
+    has_output |= problem->hooks & PSCAN_HOOK_STORE;
+    return element_count(size) ||
+           (has_total && array_need_of(problem, size, ARRAY_TOTAL).elements) ||
+           (has_output && array_need_of(problem, size, ARRAY_OUTPUT).elements);
+}
+
 bool call_has_work(const pscan_problem *problem, const pscan_args *args)
 {
-    dimensions size = dimensions_of(problem, args);
-    bool has_output = args->output.buffer || problem->hooks & PSCAN_HOOK_STORE;
-    return element_count(size) || args->output_count.buffer ||
-           (args->total.buffer && array_need_of(problem, size, ARRAY_TOTAL).elements) ||
-           (has_output && array_need_of(problem, size, ARRAY_OUTPUT).elements);
+    return args->output_count.buffer || call_has_results(problem, dimensions_of(problem, args),
+                                                         args->output.buffer, args->total.buffer);
 }
 
 static bool is_zero(const void *bytes, size_t count)

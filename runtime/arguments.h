@@ -23,7 +23,11 @@ array_need array_need_of(const pscan_problem *problem, dimensions size, array_ro
 /* The same, with no need of the dimensions. */
 array_use use_of(const pscan_problem *problem, array_role role);
 
-/* Whether the call has anything to write. */
+/* Whether it has elements, or else outputs or totals that are just inits. */
+bool call_has_results(const pscan_problem *problem, dimensions size, bool has_output,
+                      bool has_total);
+
+/* Whether the call has anything to write: results, or their count. */
 bool call_has_work(const pscan_problem *problem, const pscan_args *args);
 
 pscan_status check_dimensions(const pscan_problem *problem, const pscan_args *args);

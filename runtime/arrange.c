@@ -6,18 +6,17 @@
 #include <string.h>
 
 static const array_role strided[] = {ARRAY_INPUT, ARRAY_OUTPUT, ARRAY_GATES};
-#define EACH_ARRAY(steps, a)                                                                       \
-    for (size_t i = 0; i < 3; i++)                                                                 \
-        for (pscan_steps * (steps) = steps_in(&(a)->strides, strided[i]); steps; (steps) = NULL)
+enum { STRIDED_ARRAYS = sizeof strided / sizeof *strided };
 
 /* Whether one step leads from each line to the next, in every array. */
 static bool lines_are_evenly_spaced(arrangement *a)
 {
     bool all = true;
-    EACH_ARRAY(s, a)
-    all &=
-        a->size.outer == 1 || a->size.inner == 1 || s->outer == s->inner * (ptrdiff_t)a->size.inner;
-    return all;
+    for (size_t i = 0; i < STRIDED_ARRAYS; i++) {
+        const pscan_steps *s = steps_in(&a->strides, strided[i]);
+        all &= s->outer == s->inner * (ptrdiff_t)a->size.inner;
+    }
+    return all || a->size.outer == 1 || a->size.inner == 1;
 }
 
 /* The array that decides what is innermost. An input that only repeats does not. */
@@ -36,8 +35,8 @@ static void merge_lines(arrangement *a)
     const bool as_columns =
         a->size.count > 1 && imaxabs(by_inner ? lead.inner : lead.outer) < imaxabs(lead.count);
     const uint64_t lines = a->size.outer * a->size.inner;
-    EACH_ARRAY(s, a)
-    {
+    for (size_t i = 0; i < STRIDED_ARRAYS; i++) {
+        pscan_steps *s = steps_in(&a->strides, strided[i]);
         ptrdiff_t line = by_inner ? s->inner : s->outer;
         *s = as_columns ? (pscan_steps){0, s->count, line} : (pscan_steps){line, s->count, 0};
     }
@@ -48,8 +47,10 @@ static void merge_lines(arrangement *a)
 static void swap_outer_and_inner(arrangement *a)
 {
     a->size = (dimensions){a->size.inner, a->size.count, a->size.outer, 0};
-    EACH_ARRAY(s, a)
-    *s = (pscan_steps){s->inner, s->count, s->outer};
+    for (size_t i = 0; i < STRIDED_ARRAYS; i++) {
+        pscan_steps *s = steps_in(&a->strides, strided[i]);
+        *s = (pscan_steps){s->inner, s->count, s->outer};
+    }
 }
 
 static step_kind kind_of(const arrangement *a, pscan_steps steps, bool may_repeat)
@@ -73,9 +74,11 @@ static stride_form form_of(const pscan_problem *p, arrangement *a, const pscan_s
                                                      : STEP_ANY,
                         .gates = op_table[p->op].reads_gates ? kind_of(a, a->strides.gates, true)
                                                              : STEP_FORWARD};
-    EACH_ARRAY(s, a)
-    if (a->size.count > 1 && (scans || s != &a->strides.output))
-        form.rows_adjoin &= s->count == s->inner * (ptrdiff_t)a->size.inner;
+    for (size_t i = 0; i < STRIDED_ARRAYS; i++) {
+        const pscan_steps *s = steps_in(&a->strides, strided[i]);
+        if (a->size.count > 1 && (scans || strided[i] != ARRAY_OUTPUT))
+            form.rows_adjoin &= s->count == s->inner * (ptrdiff_t)a->size.inner;
+    }
     return form;
 }
 

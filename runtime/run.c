@@ -9,14 +9,6 @@
 
 #include <string.h>
 
-static bool writes_anything(const pscan_problem *p, const host_arrays *call)
-{
-    bool has_output = call->arrays[ARRAY_OUTPUT] || p->hooks & PSCAN_HOOK_STORE;
-    return element_count(call->size) ||
-           (call->arrays[ARRAY_TOTAL] && array_need_of(p, call->size, ARRAY_TOTAL).elements) ||
-           (has_output && array_need_of(p, call->size, ARRAY_OUTPUT).elements);
-}
-
 static pscan_status run_somewhere(device_call *call, size_t extra_count)
 {
     pscan_plan *plan = call->whole.plan;
@@ -31,7 +23,8 @@ static pscan_status run_somewhere(device_call *call, size_t extra_count)
         return PSCAN_OK;
     }
     TRY(check_not_forked());
-    if (writes_anything(&plan->problem, arrays))
+    if (call_has_results(&plan->problem, arrays->size, arrays->arrays[ARRAY_OUTPUT],
+                         arrays->arrays[ARRAY_TOTAL]))
         return run_on_device(call, extra_count);
     if (arrays->arrays[ARRAY_OUTPUT_COUNT])
         *(u64 *)arrays->arrays[ARRAY_OUTPUT_COUNT] =
