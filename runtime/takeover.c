@@ -37,18 +37,21 @@ static uint64_t estimate(const pscan_plan *plan, shape which)
     const device_limits *limits = &plan->ps->info.limits;
     const bool has_long_lines =
         (which == SHAPE_FLAT && !problem_reads_segments(p)) || which == SHAPE_LONG;
+    /* One core of the device is often no faster than the host, and a second may not come. */
+    const bool has_few_cores = limits->is_cpu && limits->compute_units <= 2;
     uint64_t elements = 1 << 19;
     if (p->input == PSCAN_F16 || p->output == PSCAN_F16)
         elements = 1 << 14;
     else if (!has_long_lines)
         elements = problem_scales(p) ? 1 << 13 : 1 << 15;
-    else if (problem_scales(p) || plan->host.widen || plan->host.narrow ||
-             (plan->host.has_floats && op_table[p->op].compares))
-        elements = 1 << 16;
-    else if (p->reverse || (p->op != PSCAN_SUM && problem_scans(p)))
+    else if (problem_scales(p))
+        elements = has_few_cores && !p->reverse ? 1 << 21 : 1 << 16;
+    else if (p->reverse || plan->host.widen || plan->host.narrow ||
+             (plan->host.has_floats && op_table[p->op].compares) ||
+             (p->op != PSCAN_SUM && problem_scans(p)))
         elements = 1 << 17;
-    else if (problem_scans(p) && limits->is_cpu && limits->compute_units <= 2)
-        elements = 1 << 21; /* one core of the device is no faster, and a second may not come */
+    else if (has_few_cores && (problem_scans(p) || !plan->host.has_floats))
+        elements = 1 << 21;
     else if (plan->host.has_floats || kind_table[p->kind].is_exclusive)
         elements = 1 << 18;
     return plan->ps->info.shares_host_memory ? elements : 16 * elements;

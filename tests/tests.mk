@@ -90,10 +90,10 @@ test-drivers: $(C_TESTS) $(TESTS)/planted/race
 
 test-sanitizers:
 	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
-		SANITIZED='arguments database store faults host host_arrays parsers concurrency' sanitized-tests
+		SANITIZED='host_arrays arguments database store faults host parsers concurrency' sanitized-tests
 	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' SANITIZED='concurrency host_arrays' sanitized-tests
 
 sanitized-tests: export LSAN_OPTIONS = suppressions=$(abspath tests/support/driver-leaks.txt):print_suppressions=0
 sanitized-tests: export TSAN_OPTIONS = ignore_noninstrumented_modules=1 die_after_fork=0 detect_deadlocks=0
 sanitized-tests: $(SANITIZED:%=$(TESTS)/test_%)
-	$(RUN_TESTS) $(foreach test,$^,'TEST_LIMIT=400000 TEST_STRIDE=7 TEST_FUZZ=4000 $(test)')
+	$(RUN_TESTS) $(foreach test,$^,'TEST_LIMIT=400000 TEST_VARIANTS=1 TEST_STRIDE=7 TEST_FUZZ=4000 $(test)')

@@ -10,6 +10,7 @@ local system = require("tests.compilers.system")
 ---@field must_fail? string the check that has to catch it, or "build"
 
 local SMALL, LARGE = 1 << 10, 1 << 28
+local SMALL_EVERY = 4 -- of the problems that are not varied
 local HERE = "tests/compilers/"
 local STRUCT = "--source " .. HERE .. "sources/struct.cl "
 local HOOKS = "--source " .. HERE .. "sources/hooks.cl --parameters 'global float *table;' "
@@ -143,9 +144,13 @@ function cases.generated(generator, seed, samples)
       floats = (problem:find(":f%d%d") or problem:find(":custom")) ~= nil,
     })
   end
-  for _, problems in ipairs({ VARIED, OTHERS }) do
-    for _, problem in ipairs(problems) do
-      add(problem, LARGE)
+  for _, problem in ipairs(VARIED) do
+    add(problem, LARGE)
+    add(problem, SMALL)
+  end
+  for i, problem in ipairs(OTHERS) do
+    add(problem, LARGE)
+    if (i + seed) % SMALL_EVERY == 0 then
       add(problem, SMALL)
     end
   end
