@@ -22,7 +22,8 @@ static const char usage[] =
     "  --shape NAME       along an axis: tiny, short, long, narrow, wide (default long);\n"
     "                     with segments: flat, narrow, wide (default flat)\n"
     "  --strides I,O,G    how the innermost dimension of input, output and gates lies: each\n"
-    "                     forward, backward or any; gates also none (default: packed arrays)\n"
+    "                     forward, backward or any; output also turned, and gates also none\n"
+    "                     (default: packed arrays)\n"
     "  --count N          elements to choose defaults and show launches for (default 67108864)\n"
     "  --source FILE      OpenCL C for a custom type, operator or hooks\n"
     "  --parameters TEXT  the hooks' parameters\n"
@@ -85,7 +86,8 @@ static pscan_status read_form(const pscan_problem *problem, const char *text, st
         while (*kinds[i] < STEP_KINDS && (strlen(step_names[*kinds[i]]) != length ||
                                           strncmp(word, step_names[*kinds[i]], length) != 0))
             ++*kinds[i];
-        if (*kinds[i] == STEP_KINDS || (*kinds[i] == STEP_NONE && kinds[i] != &form->gates))
+        if (*kinds[i] == STEP_KINDS || (*kinds[i] == STEP_NONE && kinds[i] != &form->gates) ||
+            (*kinds[i] == STEP_TURNED && kinds[i] != &form->output))
             break;
     }
     if (*word || kind_table[problem->kind].selects ||

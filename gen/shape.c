@@ -8,7 +8,7 @@
 enum { SMALLEST_CLASS_BYTES = 16 * 1024 };
 
 static const char *const names[SHAPE_COUNT] = {"flat", "tiny", "short", "long", "narrow", "wide"};
-const char *const step_names[STEP_KINDS] = {"forward", "backward", "none", "any"};
+const char *const step_names[STEP_KINDS] = {"forward", "backward", "none", "any", "turned"};
 
 dimensions dimensions_in_full(const pscan_problem *problem, dimensions given)
 {

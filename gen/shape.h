@@ -27,8 +27,16 @@ typedef enum {
 
 enum { TINY_COUNT = 32, SHORT_COUNT = 2048, NARROW_INNER = 32 };
 
-/* How an array's innermost dimension lies in memory. */
-typedef enum { STEP_FORWARD, STEP_BACKWARD, STEP_NONE, STEP_ANY, STEP_KINDS } step_kind;
+/* How an array's innermost dimension lies in memory. Only a scan's output of wide columns may be
+ * turned: each column is one run. */
+typedef enum {
+    STEP_FORWARD,
+    STEP_BACKWARD,
+    STEP_NONE,
+    STEP_ANY,
+    STEP_TURNED,
+    STEP_KINDS
+} step_kind;
 
 /* All that a kernel knows of a call's strides when it is built; all zero for packed arrays. A
  * reduction's output is packed if its kind is STEP_FORWARD. */

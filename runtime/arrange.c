@@ -74,6 +74,8 @@ static stride_form form_of(const pscan_problem *p, arrangement *a, const pscan_s
                                                      : STEP_ANY,
                         .gates = op_table[p->op].reads_gates ? kind_of(a, a->strides.gates, true)
                                                              : STEP_FORWARD};
+    if (scans && shape_of(p, a->size) == SHAPE_WIDE && a->strides.output.count == 1)
+        form.output = STEP_TURNED;
     for (size_t i = 0; i < STRIDED_ARRAYS; i++) {
         const pscan_steps *s = steps_in(&a->strides, strided[i]);
         if (a->size.count > 1 && (scans || strided[i] != ARRAY_OUTPUT))

@@ -125,8 +125,12 @@ static uint64_t most_that(bool (*passes)(const host_piece *), slicer *slice,
     return good;
 }
 
-static pscan_status cut_flat(pipeline *line, const host_piece *whole)
+/* The line's own init serves as the call's, since its total is written only by the last piece. */
+static pscan_status cut_flat(pipeline *line, host_piece *whole)
 {
+    if (whole->arrays.arrays[ARRAY_DEVICE_INIT])
+        whole->arrays.init = whole->arrays.arrays[ARRAY_DEVICE_INIT];
+    whole->arrays.arrays[ARRAY_DEVICE_INIT] = NULL;
     const uint64_t count = whole->arrays.size.count;
     uint64_t length = most_that(is_handy, visited_rows_of, whole, 0, count);
     length = length == count ? count : UINT64_C(1) << (63 - __builtin_clzll(MAX(length, 1)));
@@ -146,13 +150,9 @@ static pscan_status cut_flat(pipeline *line, const host_piece *whole)
     return PSCAN_OK;
 }
 
-/* Its own init serves as the whole's, since its total is written only by the last piece. */
 static pscan_status cut_line(pipeline *line, host_piece part, uint64_t index_step)
 {
     TRY(plan_helper(part.plan, HELPER_FLAT, &part.plan));
-    if (part.arrays.arrays[ARRAY_DEVICE_INIT])
-        part.arrays.init = part.arrays.arrays[ARRAY_DEVICE_INIT];
-    part.arrays.arrays[ARRAY_DEVICE_INIT] = NULL;
     part.place.index_step = index_step;
     return cut_flat(line, &part);
 }
@@ -310,17 +310,12 @@ static pscan_status cut(pipeline *line, host_piece *whole)
     const layout_traits *layout = &layout_table[p->layout];
     host_arrays *a = &whole->arrays;
     if (layout->has_axis) { /* so that cuts follow the order of memory */
-        constraints limits = {whole->plan->wish,
-                              a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL], false};
-        const arrangement simplest = arrange(p, a->size, &a->strides, limits);
+        const arrangement simplest = piece_arrange(whole, &a->strides);
         a->size = simplest.size, a->strides = simplest.strides;
         return cut_axis(line, whole);
     }
     if (layout->has_segments)
         return layout->lists_segments ? cut_by_offsets(line, whole) : cut_by_markers(line, whole);
-    if (a->arrays[ARRAY_DEVICE_INIT])
-        a->init = a->arrays[ARRAY_DEVICE_INIT];
-    a->arrays[ARRAY_DEVICE_INIT] = NULL;
     return cut_flat(line, whole);
 }
 

@@ -38,9 +38,11 @@ static pscan_steps steps_for(const view *v, step_kind kind, bool rows_adjoin)
 {
     static const ptrdiff_t innermost[STEP_KINDS] = {1, -1, 0, 2};
     const ptrdiff_t step = innermost[kind], inner = (ptrdiff_t)v->lengths[DIM_INNER];
+    const ptrdiff_t count = (ptrdiff_t)v->lengths[DIM_COUNT];
+    if (kind == STEP_TURNED)
+        return (pscan_steps){(count + 3) * inner + 2, 1, count + 3};
     const ptrdiff_t row = inner > 1 ? (inner + !rows_adjoin) * step : step;
-    return (pscan_steps){labs(row) * (ptrdiff_t)v->lengths[DIM_COUNT] + 3 * labs(row) + 2 * inner,
-                         row, step};
+    return (pscan_steps){labs(row) * (count + 3) + 2 * inner, row, step};
 }
 
 static pscan_strides strides_for(const gen_request *r, dimensions size)

@@ -26,4 +26,13 @@ static inline view piece_view(const host_piece *p, array_role role)
     return v;
 }
 
+/* `strides` is NULL for a packed copy of it. */
+static inline arrangement piece_arrange(const host_piece *p, const pscan_strides *strides)
+{
+    const host_arrays *a = &p->arrays;
+    constraints limits = {p->plan->wish, a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL],
+                          false};
+    return arrange(&p->plan->problem, a->size, strides, limits);
+}
+
 #endif

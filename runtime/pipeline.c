@@ -33,11 +33,7 @@ pscan_status pipeline_open(pipeline *p, pscan_context *ps, const pscan_extra *ex
 
 static arrangement arrangement_of(const host_piece *piece, bool is_wrapped)
 {
-    const host_arrays *a = &piece->arrays;
-    constraints limits = {piece->plan->wish, a->arrays[ARRAY_DEVICE_INIT] || a->arrays[ARRAY_TOTAL],
-                          false};
-    arrangement call =
-        arrange(&piece->plan->problem, a->size, is_wrapped ? &a->strides : NULL, limits);
+    arrangement call = piece_arrange(piece, is_wrapped ? &piece->arrays.strides : NULL);
     call.form.is_strided |= piece->place.index_step > 1 && piece->plan->problem.hooks;
     return call;
 }
@@ -45,7 +41,7 @@ static arrangement arrangement_of(const host_piece *piece, bool is_wrapped)
 /* The earlier pieces have been enqueued, so an appending one now knows its place. */
 static void place_outputs(host_piece *piece, uint64_t rows)
 {
-    const int64_t step = piece->arrays.strides.output.count;
+    const int64_t step = piece->arrays.strides.output.count; /* a view of one row has none */
     piece->place.first_output = rows * piece->arrays.size.inner;
     if (piece->arrays.arrays[ARRAY_OUTPUT])
         piece->arrays.arrays[ARRAY_OUTPUT] =

@@ -45,6 +45,8 @@ static pscan_status prepare_choices(preparation *p, const arrangement *largest)
         dimensions size = largest->size;
         stride_form form = largest->form;
         form.rows_adjoin &= which == SHAPE_NARROW;
+        if (form.output == STEP_TURNED && which != SHAPE_WIDE)
+            form.output = STEP_ANY;
         if (!shape_clamp(problem, which, &size) ||
             (form.is_strided && (size.inner > 1) != (largest->size.inner > 1)))
             continue;

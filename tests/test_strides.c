@@ -118,6 +118,29 @@ static void a_transposed_view_keeps_the_order_of_its_totals(void **state)
            CHANGES(2, 4, 3, 6, 6, 12, 7, 14, 20, 4, 21, 12, 22, 6, 23, 14));
 }
 
+/* Large calls transpose their outputs, at a pace that depends on where each column starts. */
+static void columns_go_into_rows_of_any_length(void **state)
+{
+    static const char *const problems[] = {
+        "inclusive:sum:f32:axis", "exclusive:sum:u8:axis:reverse", "exclusive:sum:u32:i64:offsets"};
+    uint64_t random = setting("TEST_SEED", 0);
+    for (size_t i = 0; i < COUNT_OF(problems); i++) {
+        pscan_plan *plan = plan_if_possible(problems[i], "streaming_stores=1,strip=64", SHAPE_WIDE);
+        for (int round = 0; plan && round < 60; round++) {
+            const dimensions size = random_dimensions(
+                &plan->problem, SHAPE_WIDE, within_limit(round % 2 ? 400000 : 9000), &random);
+            const ptrdiff_t count = (ptrdiff_t)size.count, inner = (ptrdiff_t)size.inner;
+            const ptrdiff_t pitch = count + 2 + (ptrdiff_t)random_below(&random, 3);
+            workload_options options = random_options(size, &random);
+            options.is_strided = true, options.in_place = false;
+            options.strides =
+                (pscan_strides){{count * inner, inner, 1}, {pitch * inner, 1, pitch}, {0}};
+            check_impatient_call(plan, options, random_below(&random, 2));
+        }
+        pscan_plan_destroy(plan);
+    }
+}
+
 static void refuses(table_call call, way ways, const char *complaint)
 {
     int32_t got[CELLS];
@@ -220,6 +243,7 @@ int main(void)
         cmocka_unit_test(one_gate_serves_all),
         cmocka_unit_test(row_sums_go_into_the_last_column),
         cmocka_unit_test(a_transposed_view_keeps_the_order_of_its_totals),
+        cmocka_unit_test(columns_go_into_rows_of_any_length),
         cmocka_unit_test(bad_steps_are_refused_by_name),
         cmocka_unit_test(arrays_with_equal_steps_interleave_exactly_when_they_share_no_byte),
         cmocka_unit_test(wrong_host_arguments_are_refused_by_name),

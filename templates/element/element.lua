@@ -108,7 +108,8 @@ local function describe(request)
   e.reverses_output = e.reverse and not kind.selects
   local output_step = request.strides and request.strides.output or "forward"
   e.writes_down = e.reverses_output ~= (output_step == "backward")
-  e.writes_apart = output_step == "any"
+  e.writes_turned = output_step == "turned"
+  e.writes_apart = output_step == "any" or e.writes_turned
   e.scatters_totals = e.writes_apart and kind.reduces
   -- A narrow float is rounded once, straight from the accumulator.
   local rounds_once = e.output.storage and e.acc.float and not e.hooks.store
@@ -174,7 +175,11 @@ function element.describe(request)
   request.element = e
   request.value = value_of(e, request)
   ---@class input_contract
-  request.input = { bytes = e.input.bytes, may_overrun = not e.has_source }
+  request.input = {
+    bytes = e.input.bytes,
+    may_overrun = not e.has_source,
+    has_gaps = request.strides ~= nil and request.strides.input == "any",
+  }
   local many_lines = problem.layout.has_axis or e.is_stacked
   local lists_totals = e.reduces and (e.is_ragged or many_lines and request.shape ~= "long")
   ---@class output_contract
@@ -186,6 +191,7 @@ function element.describe(request)
     is_uneven = e.selects,
     lists_totals = lists_totals,
     has_gaps = e.writes_apart,
+    is_turned = e.writes_turned and e.scans and request.shape == "wide", -- each column is one run
     can_stage = not e.output.custom and (e.scans or e.selects or lists_totals),
     -- Shifting leaves stale lanes at a part's end, which a user's operator must not see.
     can_shift = e.scans and #e.fields == 1 and not (e.op.opaque or e.output.custom),
@@ -216,6 +222,7 @@ end
 ---@field aligned? boolean a `whole` pack is aligned in memory
 ---@field walks? integer it takes results in order, at most this many at a time
 ---@field staging? staging outputs gather before they leave
+---@field turning? { strip: integer, rows: integer } so many wait to be transposed
 ---@field streams? boolean whole cache lines of output go past the caches
 ---@field folds? boolean a pack may hold several rows
 ---@field window? { length: amount, code: string } with ragged lines: a power of two, from 64 up

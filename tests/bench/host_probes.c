@@ -1,6 +1,7 @@
 #include "tests/bench/host_probes.h"
 
 #include "runtime/opencl.h"
+#include "tuner/check/comparison.h"
 #include "tuner/measure/clock.h"
 #include "tuner/measure/plan_runner.h"
 
@@ -250,6 +251,8 @@ pscan_status strides(void)
         {"f32 transposed, against packed columns", floats, .size = rows,
          .packed_size = {1, WIDTH, HEIGHT, 0}, .strides = {turned, turned}},
         {"f32 transposed into packed rows", floats, .size = rows, .strides = {turned, packed_rows}},
+        {"u32 transposed into packed rows of 3,001", integers, .size = {15013, 3001, 1, 0},
+         .strides = {{1, 15013, 0}, {3001, 1, 0}}},
         {"u32 reversed view", "inclusive:sum:u32", .size = flat, .strides = {{0, -1, 0}, forward}},
         {"u32 column of a table of 4", "inclusive:sum:u32", .size = flat,
          .strides = {{0, 4, 0}, forward}},

@@ -3,6 +3,7 @@
 #include "runtime/opencl.h"
 #include "tests/bench/arrays.h"
 #include "tests/bench/peer.h"
+#include "tuner/check/comparison.h"
 #include "tuner/measure/clock.h"
 #include "tuner/measure/plan_runner.h"
 

@@ -7,6 +7,8 @@
 #include "tuner/measure/clock.h"
 #include "tuner/measure/plan_runner.h"
 
+#include "tuner/check/comparison.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #define TESTS_SUPPORT_H
 
 #include "runtime/opencl.h"
+#include "tuner/check/comparison.h"
 #include "tuner/check/numbers.h"
 #include "tuner/check/random.h"
-#include "tuner/check/workload.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

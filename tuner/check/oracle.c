@@ -1,6 +1,7 @@
 #include "tuner/check/oracle.h"
 
 #include "gen/error.h"
+#include "tuner/check/comparison.h"
 #include "tuner/check/sample_calls.h"
 
 static pscan_status check_spread(const oracle *o, cl_command_queue queue, shape which)

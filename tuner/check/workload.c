@@ -5,7 +5,6 @@
 #include "tuner/check/numbers.h"
 #include "tuner/check/random.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -188,7 +187,7 @@ void workload_free(workload *w)
     *w = (workload){0};
 }
 
-static bool is_written(const workload *w, array_role role)
+bool workload_writes(const workload *w, array_role role)
 {
     return w->arrays[role].initial && need_of(w, role).written;
 }
@@ -196,7 +195,7 @@ static bool is_written(const workload *w, array_role role)
 pscan_status workload_reset(workload *w)
 {
     for (array_role role = 0; role < ARRAY_ROLES; role++)
-        if (is_written(w, role))
+        if (workload_writes(w, role))
             TRY(OPENCL(clEnqueueWriteBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
                        0, w->arrays[role].bytes, w->arrays[role].initial, 0, NULL, NULL));
     return PSCAN_OK;
@@ -205,13 +204,6 @@ pscan_status workload_reset(workload *w)
 pscan_status workload_enqueue(const workload *w, pscan_plan *plan)
 {
     return pscan_enqueue(plan, w->queue, &w->args, 0, NULL, NULL);
-}
-
-static pscan_status run(workload *w, pscan_plan *plan)
-{
-    TRY(workload_reset(w));
-    TRY(workload_enqueue(w, plan));
-    return OPENCL(clFinish, w->queue);
 }
 
 pscan_host_args workload_on_host(const workload *w, unsigned char *const memory[ARRAY_ROLES])
@@ -243,8 +235,8 @@ pscan_status workload_copy_written(const workload *w, unsigned char *memory[ARRA
     bool has_all = true;
     for (array_role role = 0; role < ARRAY_ROLES; role++) {
         const workload_array *array = &w->arrays[role];
-        memory[role] = is_written(w, role) ? malloc(array->bytes) : array->initial;
-        if (is_written(w, role) && memory[role])
+        memory[role] = workload_writes(w, role) ? malloc(array->bytes) : array->initial;
+        if (workload_writes(w, role) && memory[role])
             memcpy(memory[role], array->initial, array->bytes);
         has_all &= !memory[role] == !array->initial;
     }
@@ -254,126 +246,8 @@ pscan_status workload_copy_written(const workload *w, unsigned char *memory[ARRA
 void workload_free_written(const workload *w, unsigned char *memory[ARRAY_ROLES])
 {
     for (array_role role = 0; role < ARRAY_ROLES; role++)
-        if (is_written(w, role))
+        if (workload_writes(w, role))
             free(memory[role]);
-}
-
-static pscan_status run_host_implementation(const workload *w, unsigned char *const *memory)
-{
-    const pscan_host_args args = workload_on_host(w, memory);
-    host_problem h;
-    host_arrays call;
-    if (!host_problem_init(&h, w->problem))
-        return fail(PSCAN_ERROR_UNSUPPORTED, "the host cannot run a problem with a source");
-    TRY(check_host_args(w->problem, &args, &call));
-    host_run(&h, &call);
-    return PSCAN_OK;
-}
-
-static pscan_status run_oracle(workload *w, pscan_plan *oracle, unsigned char *const *memory)
-{
-    TRY(run(w, oracle));
-    for (array_role role = 0; role < ARRAY_ROLES; role++)
-        if (is_written(w, role))
-            TRY(OPENCL(clEnqueueReadBuffer, w->queue, workload_argument(w, role)->buffer, CL_TRUE,
-                       0, w->arrays[role].bytes, memory[role], 0, NULL, NULL));
-    return PSCAN_OK;
-}
-
-pscan_status workload_expect(workload *w, pscan_plan *oracle)
-{
-    unsigned char *memory[ARRAY_ROLES];
-    if (w->has_expected)
-        return PSCAN_OK;
-    pscan_status status = workload_copy_written(w, memory);
-    if (!status)
-        status = oracle ? run_oracle(w, oracle, memory) : run_host_implementation(w, memory);
-    if (status)
-        workload_free_written(w, memory);
-    for (array_role role = 0; role < ARRAY_ROLES && !status; role++)
-        w->arrays[role].expected = is_written(w, role) ? memory[role] : NULL;
-    w->has_expected = !status;
-    return status;
-}
-
-/* NaN payloads are not defined, nor is the sign of a zero in a free order. */
-static bool floats_agree(const workload *w, pscan_type type, const void *a, const void *b, size_t i)
-{
-    double x = number_read(a, type, i).real, y = number_read(b, type, i).real;
-    return (isnan(x) && isnan(y)) || (w->problem->reassociate && x == y);
-}
-
-static bool find_difference(const workload *w, array_role role, const unsigned char *got)
-{
-    const workload_array *array = &w->arrays[role];
-    array_need need = need_of(w, role);
-    size_t width = array->element_bytes;
-    if (memcmp(got, array->expected, array->bytes) == 0)
-        return false;
-    for (size_t i = 0; i < array->bytes / width; i++) {
-        if (memcmp(got + i * width, array->expected + i * width, width) == 0 ||
-            (type_is_float(need.type) && floats_agree(w, need.type, got, array->expected, i)))
-            continue;
-        uint64_t ours = 0, theirs = 0;
-        memcpy(&ours, got + i * width, width < 8 ? width : 8);
-        memcpy(&theirs, array->expected + i * width, width < 8 ? width : 8);
-        const workload_options *o = &w->options;
-        set_error_message("%s[%" PRId64 "] has the bits %#" PRIx64 ", not %#" PRIx64 " (%" PRIu64
-                          " x %" PRIu64 " x %" PRIu64 " elements%s%s%s)",
-                          need.name, (int64_t)(i - array_in(&w->args, role)->offset), ours, theirs,
-                          o->size.outer, o->size.count, o->size.inner,
-                          o->offsets ? ", with offsets" : "", o->in_place ? ", in place" : "",
-                          w->args.strides ? ", strided" : "");
-        return true;
-    }
-    return false;
-}
-
-pscan_status workload_compare(workload *w, bool *wrong)
-{
-    *wrong = false;
-    TRY(workload_expect(w, NULL));
-    for (array_role role = 0; role < ARRAY_ROLES && !*wrong; role++) {
-        if (!is_written(w, role))
-            continue;
-        cl_int code;
-        cl_mem buffer = workload_argument(w, role)->buffer;
-        void *got = clEnqueueMapBuffer(w->queue, buffer, CL_TRUE, CL_MAP_READ, 0,
-                                       w->arrays[role].bytes, 0, NULL, NULL, &code);
-        TRY(opencl_status(code, "clEnqueueMapBuffer"));
-        *wrong = find_difference(w, role, got);
-        TRY(OPENCL(clEnqueueUnmapMemObject, w->queue, buffer, got, 0, NULL, NULL));
-    }
-    return OPENCL(clFinish, w->queue);
-}
-
-pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong)
-{
-    TRY(run(w, plan));
-    return workload_compare(w, wrong);
-}
-
-bool workload_differs(const workload *w, unsigned char *const memory[ARRAY_ROLES])
-{
-    for (array_role role = 0; role < ARRAY_ROLES; role++)
-        if (is_written(w, role) && find_difference(w, role, memory[role]))
-            return true;
-    return false;
-}
-
-pscan_status workload_verify_on_host(workload *w, pscan_plan *plan, bool *wrong)
-{
-    unsigned char *memory[ARRAY_ROLES];
-    *wrong = false;
-    TRY(workload_expect(w, NULL));
-    pscan_status status = workload_copy_written(w, memory);
-    if (!status) {
-        const pscan_host_args args = workload_on_host(w, memory);
-        status = pscan_run_args(plan, &args);
-    }
-    *wrong = !status && workload_differs(w, memory);
-    workload_free_written(w, memory);
-    return status;
 }
 
 uint64_t workload_traffic(const workload *w)

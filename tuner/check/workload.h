@@ -1,4 +1,4 @@
-/* One call with sample data on the device, and the check of what a plan makes of it. */
+/* One call with sample data, on the device and on the host. */
 #ifndef TUNER_CHECK_WORKLOAD_H
 #define TUNER_CHECK_WORKLOAD_H
 
@@ -48,20 +48,12 @@ pscan_array *workload_argument(workload *w, array_role role);
 void *workload_initial(const workload *w, array_role role);
 void *workload_expected(const workload *w, array_role role);
 
-/* Computes what is expected: by the host implementation, or by `oracle` where that is not NULL. */
-pscan_status workload_expect(workload *w, pscan_plan *oracle);
+bool workload_writes(const workload *w, array_role role);
 
 /* Puts the initial contents back into the buffers that a call writes. */
 pscan_status workload_reset(workload *w);
 
 pscan_status workload_enqueue(const workload *w, pscan_plan *plan);
-
-/* Compares every written buffer, guards included, with what is expected. A difference sets *wrong
- * and the error message. */
-pscan_status workload_compare(workload *w, bool *wrong);
-
-/* Reset, run and compare. */
-pscan_status workload_verify(workload *w, pscan_plan *plan, bool *wrong);
 
 /* The call on host arrays, each laid out as its buffer. memory[role] is where that starts, or NULL
  * where the call has none; the roles that share a buffer need it only for the one that is written.
@@ -72,12 +64,6 @@ pscan_host_args workload_on_host(const workload *w, unsigned char *const memory[
  * workload_free_written whatever the outcome. */
 pscan_status workload_copy_written(const workload *w, unsigned char *memory[ARRAY_ROLES]);
 void workload_free_written(const workload *w, unsigned char *memory[ARRAY_ROLES]);
-
-/* Compares it with what is expected. A difference sets the error message. */
-bool workload_differs(const workload *w, unsigned char *const memory[ARRAY_ROLES]);
-
-/* As workload_verify, through pscan_run_args. */
-pscan_status workload_verify_on_host(workload *w, pscan_plan *plan, bool *wrong);
 
 /* The bytes that the call must read and write. Needs workload_expect if the problem compacts. */
 uint64_t workload_traffic(const workload *w);

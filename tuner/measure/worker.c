@@ -3,6 +3,7 @@
 #include "gen/source_file.h"
 #include "runtime/arguments.h"
 #include "runtime/opencl.h"
+#include "tuner/check/comparison.h"
 #include "tuner/check/oracle.h"
 #include "tuner/check/sample_calls.h"
 #include "tuner/measure/ceiling.h"

@@ -93,6 +93,17 @@ local function held_elements(v, request)
   return math.max(v.chunk, power_of_two_within(SHORT_CHUNK_BYTES // held_bytes(v, request)))
 end
 
+---How many rows of a strip wait to be transposed, if any do.
+---@param v variant
+---@param request request
+---@return integer?
+local function turning_rows(v, request)
+  if v.streaming_stores == 1 and request.output.is_turned then
+    local in_line = limits.cache_line_bytes // request.output.bytes
+    return 4 * math.max(in_line, v.vector_width, v.items_per_thread // v.vector_width)
+  end
+end
+
 ---@param request request
 ---@return integer
 local function default_chunk_bytes(request)
@@ -123,6 +134,8 @@ local function default_width(_, request)
     return request.address.columns and 1 or 4
   elseif bytes < value.vectors_from then
     return 1
+  elseif request.input.has_gaps and not request.address.columns then
+    bytes = math.min(bytes, 32) -- AVX-512 is slow to gather its lanes
   elseif request.shape == "wide" and value.vectors == 1 then
     bytes = limits.cache_line_bytes
   elseif request.shape == "narrow" and value.lane_bytes == 2 and bytes < 64 then
@@ -156,7 +169,8 @@ local function default_prefetch(_, request)
   elseif request.address.ragged then
     return 4096
   elseif not request.output.takes_results then
-    return 512 -- reading from several places keeps the processor's own prefetcher ahead
+    -- Reading a long line from several places keeps the processor's own prefetcher ahead.
+    return request.shape == "flat" and 512 or 4096
   end
   return is_flat_scan(request) and 8192 or request.address.columns and 4096 or 2048
 end
@@ -199,7 +213,7 @@ parameters.set = {
       name = "strip",
       values = { 64, 128, 256, 512, 1024, 2048 },
       default = function(_, request)
-        return power_of_two_within(4096 // request.value.bytes)
+        return request.output.is_turned and 256 or power_of_two_within(4096 // request.value.bytes)
       end,
       when = function(v, request)
         return alone(v) and request.shape == "wide"
@@ -235,6 +249,7 @@ parameters.set = {
           and request.output.takes_results
           and v.items_per_thread // v.vector_width
         or 0
+      rows = turning_rows(v, request) or rows
       return (v.strip or 1) * request.output.bytes * rows <= STACK_BYTES // 4
     end,
   },
@@ -244,5 +259,6 @@ parameters.alone = alone
 parameters.strip_width = strip_width
 parameters.fewest_rows = fewest_rows
 parameters.held_elements = held_elements
+parameters.turning_rows = turning_rows
 
 return parameters

@@ -143,10 +143,12 @@ function walk.launches(v, request, launches, holds)
     runs = two_fronts and not (is_short or request.output.takes_results) and 2 or 1,
     by_halves = value.has_halves and width * value.lane_bytes == 32,
   }
+  local turning_rows = parameters.turning_rows(v, request)
   local access = {
     width = width,
     walks = v.items_per_thread,
     staging = staging,
+    turning = turning_rows and { strip = strip, rows = turning_rows },
     streams = streams,
     folds = folds,
     stands_in = holds,
