@@ -36,7 +36,7 @@ refuses() {
     refuses skeleton/a.cl.in '@if algorithm == "chained" then' "algorithm's name"
     refuses element/a.cl.in '@if walk.overruns then' 'which skeleton'
     refuses element/a.cl.in '@if block_size == 1 then' parameter
-    refuses carry/a.cl.in '@include("skeleton/recount")' 'above it'
+    refuses carry/a.cl.in '@include("skeleton/walk/recount")' 'above it'
     refuses element/a.cl.in '@include("carry/status")' 'above it'
     refuses target/a.cl.in '@include("element/load")' 'above it'
     refuses element/a.cl.in '@if tile_scan == "lanes" then' parameter

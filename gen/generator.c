@@ -157,7 +157,13 @@ static void read_recipe(lua_State *lua, void *out)
     r->buffer_count = read_numbers(lua, "buffers", r->buffers, BUFFER_KINDS);
     r->scalar_count = read_numbers(lua, "scalars", r->scalars, SCALAR_KINDS);
     r->init_words = (unsigned)number_field(lua, "init_words");
-    read_numbers(lua, "settings", r->settings, MAX_RUN_TIME_SETTINGS);
+    r->setting_count = open_list(lua, "settings", MAX_RUN_TIME_SETTINGS);
+    for (unsigned i = 0; i < r->setting_count; i++) {
+        lua_geti(lua, -1, i + 1);
+        read_formula(lua, "value", &r->settings[i]);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
     read_formula(lua, "status_bytes", &r->status_bytes);
     read_formula(lua, "work_bytes", &r->work_bytes);
 }

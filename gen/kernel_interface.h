@@ -20,7 +20,7 @@ typedef enum {
 /* A kernel's buffers are those, and scratch. */
 enum { BUFFER_STATUS = ARRAY_ROLES, BUFFER_WORK, BUFFER_KINDS };
 
-enum { MAX_RUN_TIME_SETTINGS = 2 };
+enum { MAX_RUN_TIME_SETTINGS = 8 };
 
 /* The members of the struct `launch`, each a u64. Any init follows them. */
 enum {

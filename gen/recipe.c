@@ -13,6 +13,10 @@ static uint64_t apply(term_kind kind, uint64_t a, uint64_t b)
         return __builtin_mul_overflow(a, b, &result) ? UINT64_MAX : result;
     case TERM_DIVIDE_UP:
         return a ? (a - 1) / MAX(b, 1) + 1 : 0;
+    case TERM_DIVIDE:
+        return a / MAX(b, 1);
+    case TERM_POWER_SHARE:
+        return UINT64_C(1) << (63 - __builtin_clzll(a / MAX(b, 1) | 1));
     case TERM_MIN:
         return MIN(a, b);
     case TERM_MAX:

@@ -14,13 +14,15 @@ typedef enum {
     TERM_ADD,
     TERM_MULTIPLY,
     TERM_DIVIDE_UP,
+    TERM_DIVIDE,
+    TERM_POWER_SHARE,
     TERM_MIN,
     TERM_MAX,
     TERM_ABOVE
 } term_kind;
 
 enum {
-    MAX_TERMS = 80,
+    MAX_TERMS = 128,
     MAX_KERNELS = 8,
     MAX_STEPS = 256,
     MAX_HOOK_PARAMETERS = 32,
@@ -37,7 +39,7 @@ typedef struct {
 typedef struct {
     unsigned kernel; /* index into recipe.kernels */
     size_t group_size;
-    size_t sub_group_size; /* that the kernel needs; 0 for any */
+    size_t sub_group_size; /* the kernel needs a multiple of it; 0 for any */
     bool writes;           /* to the caller's arrays, although it is not the last step */
     uint64_t level;        /* handed to the kernel */
     formula groups;        /* 0 skips the step */
@@ -57,8 +59,8 @@ typedef struct {
     recipe_step *steps;
     unsigned buffer_count, scalar_count, init_words;
     uint32_t buffers[BUFFER_KINDS], scalars[SCALAR_KINDS]; /* what each kernel takes, in order */
-    uint32_t
-        settings[MAX_RUN_TIME_SETTINGS]; /* handed to every kernel, so that they need no rebuild */
+    unsigned setting_count;
+    formula settings[MAX_RUN_TIME_SETTINGS]; /* handed to every kernel, and need no rebuild */
     formula status_bytes; /* epoch-tagged words; both sizes never fall as a dimension grows */
     formula work_bytes;   /* anything else */
     hook_parameter parameters[MAX_HOOK_PARAMETERS];

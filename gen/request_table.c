@@ -46,6 +46,8 @@ static const char *const term_names[] = {
     [TERM_ADD] = "add",
     [TERM_MULTIPLY] = "multiply",
     [TERM_DIVIDE_UP] = "divide_up",
+    [TERM_DIVIDE] = "divide",
+    [TERM_POWER_SHARE] = "power_share",
     [TERM_MIN] = "min",
     [TERM_MAX] = "max",
     [TERM_ABOVE] = "above",
@@ -88,6 +90,7 @@ int push_constants(lua_State *lua)
     lua_newtable(lua);
     set_number(lua, "elements_log2", MAX_ELEMENTS_LOG2);
     set_number(lua, "narrow_columns", NARROW_INNER);
+    set_number(lua, "sub_group", SUB_GROUP_SIZE);
     set_number(lua, "max_hook_parameters", MAX_HOOK_PARAMETERS);
     lua_newtable(lua);
     set_number(lua, shape_name(SHAPE_TINY), TINY_COUNT);
@@ -185,7 +188,10 @@ static void push_limits(lua_State *lua, const device_limits *limits)
     set_flag(lua, "is_gpu", limits->is_gpu);
     set_flag(lua, "is_simulator", limits->is_simulator);
     set_flag(lua, "ptx", limits->ptx);
+    set_flag(lua, "amdgcn", limits->amdgcn);
+    set_flag(lua, "seldom_stalls", limits->seldom_stalls);
     set_flag(lua, "sub_groups", limits->sub_groups);
+    set_flag(lua, "shuffles", limits->shuffles);
     set_flag(lua, "sub_groups_in_step", limits->sub_groups_in_step);
     set_flag(lua, "f64", limits->f64);
     set_flag(lua, "atomics64", limits->atomics64);

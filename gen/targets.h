@@ -4,7 +4,7 @@
 
 #include "gen/generator.h"
 
-#define TARGET_NAMES "cpu, cpu-avx512, nvidia, gpu-sub-groups, gpu, minimal"
+#define TARGET_NAMES "cpu, cpu-avx512, nvidia, amd, gpu-sub-groups, gpu, minimal"
 
 /* NULL for an unknown name. */
 const device_limits *target_named(const char *name);

@@ -29,7 +29,7 @@ void choice_free(choice *c)
 }
 
 static pscan_status build(pscan_context *ps, const gen_request *request, choice *c,
-                          uint64_t *max_group_size)
+                          device_limits *learnt)
 {
     cl_program program;
     release_kernels(c);
@@ -41,7 +41,7 @@ static pscan_status build(pscan_context *ps, const gen_request *request, choice 
         TRY(opencl_status(code, "clCreateKernel"));
     }
     for (const recipe_step *s = c->recipe.steps; s < c->recipe.steps + c->recipe.step_count; s++)
-        TRY(check_kernel_fits(ps, c->kernels[s->kernel], s, max_group_size));
+        TRY(check_kernel_fits(ps, c->kernels[s->kernel], s, learnt));
     return PSCAN_OK;
 }
 
@@ -50,10 +50,12 @@ static pscan_status build_wish(pscan_context *ps, gen_request request, const cha
     device_limits limits = *request.limits;
     request.limits = &limits;
     for (;;) {
-        uint64_t tried_size = limits.max_group_size;
+        const device_limits before = limits;
         TRY(generator_complete(ps->generator, &request, wish, c->variant));
-        pscan_status status = build(ps, &request, c, &limits.max_group_size);
-        if (!status || limits.max_group_size >= tried_size)
+        pscan_status status = build(ps, &request, c, &limits);
+        if (!status ||
+            (limits.max_group_size >= before.max_group_size &&
+             limits.sub_groups == before.sub_groups && limits.shuffles == before.shuffles))
             return status;
     }
 }
@@ -77,7 +79,7 @@ static pscan_status build_winner(pscan_context *ps, const gen_request *request, 
                                  choice_check check, choice *c)
 {
     char name[PROBLEM_NAME_BYTES], detail[DETAIL_BYTES];
-    uint64_t unused;
+    device_limits unused;
     problem_name(request->problem, name);
     bool own = strcmp(w->problem, name) == 0 && !request->form.is_strided;
     TRY((own ? generator_complete : generator_adapt)(ps->generator, request, w->variant,
@@ -117,7 +119,7 @@ static pscan_status build_fallback(pscan_context *ps, const gen_request *request
     TRY(generator_starts(ps->generator, request, &others));
     pscan_status status = failure;
     for (size_t i = 1; i < others.count && is_fault_of_variant(status); i++) {
-        uint64_t unused;
+        device_limits unused;
         memcpy(c->variant, others.items[i], VARIANT_BYTES);
         status = build(ps, request, c, &unused);
         if (!status)

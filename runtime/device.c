@@ -12,6 +12,8 @@
 
 enum { MAX_PLATFORMS = 32, TEXT_BYTES = 1024 };
 
+enum { PCI_AMD = 0x1002, PCI_NVIDIA = 0x10de, PCI_INTEL = 0x8086 };
+
 #define POCL_NAME "Portable Computing Language"
 
 #define QUERY(device, name, value)                                                                 \
@@ -183,13 +185,13 @@ static pscan_status query_list(cl_device_id device, cl_device_info name, void **
     return *list ? OPENCL(clGetDeviceInfo, device, name, *bytes, *list, NULL) : fail_no_memory();
 }
 
-static pscan_status find_sub_groups_of_32(cl_device_id device, bool *found)
+static pscan_status find_sub_groups(cl_device_id device, bool *found)
 {
     void *sizes = NULL;
     size_t bytes;
     pscan_status status = query_list(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, &sizes, &bytes);
     for (size_t i = 0; !status && i < bytes / sizeof(size_t); i++)
-        *found |= ((const size_t *)sizes)[i] == 32;
+        *found |= ((const size_t *)sizes)[i] == SUB_GROUP_SIZE;
     free(sizes);
     return status;
 }
@@ -201,6 +203,14 @@ static bool is_volta_or_later(cl_device_id device)
     return major >= 7;
 }
 
+static bool has_word(const char *names, const char *word)
+{
+    const size_t length = strlen(word);
+    while ((names = strstr(names, word)) && names[length] && names[length] != ' ')
+        names += length;
+    return names;
+}
+
 static pscan_status note_extensions(cl_device_id device, const char *names, device_info *info)
 {
     device_limits *limits = &info->limits;
@@ -208,11 +218,13 @@ static pscan_status note_extensions(cl_device_id device, const char *names, devi
     limits->atomics64 = strstr(names, "cl_khr_int64_base_atomics");
     limits->ptx = strstr(info->identity.platform, "NVIDIA") &&
                   strstr(names, "cl_nv_device_attribute_query") && is_volta_or_later(device);
+    limits->amdgcn = limits->is_gpu && strstr(info->identity.platform, "AMD Accelerated");
+    limits->shuffles = has_word(names, "cl_khr_subgroup_shuffle");
     limits->sub_groups_in_step = strstr(info->identity.platform, POCL_NAME);
     info->takes_null_buffers = strstr(info->identity.platform, POCL_NAME);
     info->never_copies_host_memory = limits->is_cpu && strstr(info->identity.platform, POCL_NAME);
     if (strstr(names, "cl_intel_subgroups") && strstr(names, "cl_intel_required_subgroup_size"))
-        return find_sub_groups_of_32(device, &limits->sub_groups);
+        return find_sub_groups(device, &limits->sub_groups);
     return PSCAN_OK;
 }
 
@@ -241,7 +253,7 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     *info = (device_info){0};
     device_limits *limits = &info->limits;
     size_t group_size, item_sizes[16];
-    cl_uint floats;
+    cl_uint floats, vendor;
     cl_bool unified;
     cl_device_fp_config floats_have;
     TRY(read_identity(device, &info->identity));
@@ -258,12 +270,15 @@ pscan_status device_describe(cl_device_id device, device_info *info)
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, limits->local_bytes));
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, limits->cache_bytes));
     TRY(QUERY(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats));
+    TRY(QUERY(device, CL_DEVICE_VENDOR_ID, vendor));
     TRY(QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, floats_have));
 
     cl_device_type kind = info->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     limits->is_cpu = kind == CL_DEVICE_TYPE_CPU;
     limits->is_gpu = kind == CL_DEVICE_TYPE_GPU;
     limits->is_simulator = kind == (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
+    limits->seldom_stalls =
+        limits->is_gpu && (vendor == PCI_NVIDIA || vendor == PCI_AMD || vendor == PCI_INTEL);
     limits->compute_units = MAX(info->identity.compute_units, 1);
     limits->max_group_size = MIN(group_size, item_sizes[0]);
     limits->vector_bytes = MAX(MIN(floats * 4, widest_vector_allowed()), 16);

@@ -34,7 +34,7 @@ static pscan_status check_local_memory(const pscan_context *ps, cl_kernel kernel
                 (uint64_t)needed, (uint64_t)there);
 }
 
-/* Intel's compiler may ignore a required size, and say nothing. */
+/* Intel's compiler may ignore a required size, and say nothing. Others take no such request. */
 static pscan_status check_sub_group_size(const pscan_context *ps, cl_kernel kernel,
                                          const recipe_step *step)
 {
@@ -50,16 +50,19 @@ static pscan_status check_sub_group_size(const pscan_context *ps, cl_kernel kern
     if (!ask || ask(kernel, ps->device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
                     sizeof step->group_size, &step->group_size, sizeof size, &size, NULL))
         return fail(PSCAN_ERROR_UNSUPPORTED, "the driver does not tell a kernel's sub-group size");
-    if (size == step->sub_group_size)
+    if (size && size % step->sub_group_size == 0)
         return PSCAN_OK;
     return fail(PSCAN_ERROR_UNSUPPORTED, "the kernel was built for sub-groups of %zu, not %zu",
                 size, step->sub_group_size);
 }
 
 pscan_status check_kernel_fits(const pscan_context *ps, cl_kernel kernel, const recipe_step *step,
-                               uint64_t *max_group_size)
+                               device_limits *learnt)
 {
-    TRY(check_group_size(ps, kernel, step->group_size, max_group_size));
+    TRY(check_group_size(ps, kernel, step->group_size, &learnt->max_group_size));
     TRY(check_local_memory(ps, kernel));
-    return step->sub_group_size ? check_sub_group_size(ps, kernel, step) : PSCAN_OK;
+    pscan_status status = step->sub_group_size ? check_sub_group_size(ps, kernel, step) : PSCAN_OK;
+    if (status == PSCAN_ERROR_UNSUPPORTED)
+        learnt->sub_groups = learnt->shuffles = false;
+    return status;
 }

@@ -4,8 +4,9 @@
 
 #include "runtime/context.h"
 
-/* PSCAN_ERROR_UNSUPPORTED if it does not. Lowers *max_group_size if smaller groups would do. */
+/* PSCAN_ERROR_UNSUPPORTED if it does not. Lowers *learnt if smaller groups would do, or a kernel
+ * with no sub-groups. */
 pscan_status check_kernel_fits(const pscan_context *ps, cl_kernel kernel, const recipe_step *step,
-                               uint64_t *max_group_size);
+                               device_limits *learnt);
 
 #endif

@@ -104,8 +104,8 @@ static pscan_status set_arguments(choice *c, unsigned index, const kernel_argume
 static pscan_status enqueue_steps(chain *commands, choice *c, dimensions size,
                                   kernel_arguments *arguments, bool wants_event)
 {
-    for (unsigned i = 0; i < MAX_RUN_TIME_SETTINGS; i++)
-        arguments->scalars[SCALAR_SETTING + i] = c->recipe.settings[i];
+    for (unsigned i = 0; i < c->recipe.setting_count; i++)
+        arguments->scalars[SCALAR_SETTING + i] = formula_value(&c->recipe.settings[i], size);
     for (unsigned i = 0; i < c->recipe.step_count; i++) {
         const recipe_step *step = &c->recipe.steps[i];
         size_t items = formula_value(&step->groups, size) * step->group_size;

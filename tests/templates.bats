@@ -4,7 +4,7 @@
 bats_require_minimum_version 1.5.0
 load support/budget
 
-TARGETS='cpu cpu-avx512 nvidia gpu-sub-groups gpu minimal'
+TARGETS='cpu cpu-avx512 nvidia amd gpu-sub-groups gpu minimal'
 
 gen() { "$TEST_BUILD/pscan-gen" "$@"; }
 edited_gen() { "$TEST_BUILD/tests/edited/pscan-gen" "$@"; }
@@ -13,6 +13,7 @@ edited_gen() { "$TEST_BUILD/tests/edited/pscan-gen" "$@"; }
 has_nothing_unused() {
     local machine=x86_64-linux
     [ "$1" = nvidia ] && machine=nvptx64-nvidia-nvcl
+    [ "$1" = amd ] && machine='amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib'
     cat >"$BATS_TEST_TMPDIR/kernel.cl"
     clang -x cl -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header -Dasm=__asm__ \
         -target $machine -fsyntax-only -Werror -Wno-psabi -Wunused-function -Wunused-macros \

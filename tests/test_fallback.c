@@ -9,7 +9,7 @@ static int become_plain_gpu(void **state)
 {
     real = ps->info.limits;
     ps->info.limits.is_gpu = true;
-    ps->info.limits.is_cpu = ps->info.limits.ptx = false;
+    ps->info.limits.is_cpu = ps->info.limits.ptx = ps->info.limits.seldom_stalls = false;
     ps->info.limits.local_bytes = 32 << 10;
     return 0;
 }
@@ -57,12 +57,12 @@ static void a_default_with_too_much_local_memory_gives_way(void **state)
 static void a_kernel_with_shrunken_sub_groups_is_never_run(void **state)
 {
     if (!ps->info.limits.sub_groups || ps->info.limits.sub_groups_in_step)
-        skip_test("the driver has no sub-groups of 32, or cannot be asked about them");
+        skip_test("the driver has no sub-groups of a given size, or cannot be asked about them");
+    ps->info.limits.seldom_stalls = true;
     assert_contains(explain_and_check("inclusive:sum:u32"), "exchange=sub_group");
+    faults.sub_group_size = SUB_GROUP_SIZE / 2;
+    assert_contains(explain_and_check("inclusive:sum:u32"), "exchange=local");
     assert_null(strstr(text, "fallback"));
-    faults.sub_group_size = 16;
-    assert_contains(explain_and_check("inclusive:sum:u32"), "sub-groups of 16, not 32");
-    assert_true(strstr(text, "exchange=sub_group") > strstr(text, "fallback"));
 }
 
 static void with_no_kernel_left_the_error_is_the_defaults(void **state)

@@ -137,9 +137,9 @@ static void rules_explain_a_rejection(void **state)
 {
     static const char *const wishes[][2] = {
         {"algorithm=quick", "unknown algorithm 'quick'"},
-        {"vector_width=3", "vector_width is one of 1, 2, 4, 8, 16"},
+        {"vector_width=3", "vector_width is one of 1, 2, 4"},
         {"vector_width=4,items_per_thread=6", "items_per_thread is one of 4, 8"},
-        {"block_size=1024,items_per_thread=256", "the tile fits in registers"},
+        {"tile_scan=lanes,block_size=1024,items_per_thread=256", "the tile fits in registers"},
         {"tile_scan=blelloch,items_per_thread=12", "power of two"},
         {"tile_scan=blelloch,block_size=1024,vector_width=1,items_per_thread=16", "local memory"},
         {"colour=red", "colour is no parameter"},
@@ -164,7 +164,8 @@ static void only_the_fixed_order_is_offered_for_floats(void **state)
     gen_request request = request_for(&problem, "inclusive:sum:f32", "nvidia", SHAPE_FLAT);
     assert_ok(generator_space(gen, &request, &list));
     for (size_t i = 0; i < list.count; i++)
-        assert_true(strstr(list.items[i], "tile_scan=sklansky") || strstr(list.items[i], "=walk"));
+        assert_true(strstr(list.items[i], "tile_scan=sklansky") ||
+                    strstr(list.items[i], "tile_scan=leaves") || strstr(list.items[i], "=walk"));
     free(list.items);
     request.only = "hierarchical";
     assert_refused(generator_space(gen, &request, &list), PSCAN_ERROR_UNSUPPORTED, "a free order");
@@ -186,6 +187,25 @@ static void each_device_has_its_default(void **state)
             request_for(&problem, "inclusive:sum:u32", defaults[i][0], SHAPE_FLAT);
         assert_ok(generator_complete(gen, &request, "", variant));
         assert_contains(variant, defaults[i][1]);
+    }
+}
+
+static void known_gpus_read_their_input_once(void **state)
+{
+    static const char *const gpus[] = {"nvidia", "amd", "gpu-sub-groups"};
+    uint64_t random = setting("TEST_SEED", 0);
+    for (unsigned round = 0; round < 600; round++) {
+        const pscan_layout layout = (pscan_layout)(round % LAYOUT_COUNT);
+        const pscan_problem problem =
+            random_problem(layout, layout == PSCAN_FLAT && round % 4 == 0, &random);
+        const gen_request request = {&problem, shape_for_seed(layout, round / LAYOUT_COUNT),
+                                     (unsigned)random_below(&random, SIZE_CLASS_COUNT),
+                                     target_named(gpus[random_below(&random, COUNT_OF(gpus))]),
+                                     .only = NULL};
+        char variant[VARIANT_BYTES];
+        assert_ok(generator_complete(gen, &request, "", variant));
+        if (!strstr(variant, "=packed_lines,"))
+            assert_contains(variant, "=single_pass,");
     }
 }
 
@@ -256,6 +276,7 @@ int main(void)
         cmocka_unit_test(rules_explain_a_rejection),
         cmocka_unit_test(only_the_fixed_order_is_offered_for_floats),
         cmocka_unit_test(each_device_has_its_default),
+        cmocka_unit_test(known_gpus_read_their_input_once),
         cmocka_unit_test(source_repeats_and_ignores_idle_signs),
         cmocka_unit_test(one_launch_needs_little_scratch),
     };

@@ -8,7 +8,7 @@ static int become_plain_gpu(void **state)
     real = ps->info.limits;
     ps->info.limits.is_gpu = !real.is_simulator;
     ps->info.limits.is_cpu = ps->info.limits.ptx = ps->info.limits.sub_groups = false;
-    ps->info.limits.atomics64 = false;
+    ps->info.limits.amdgcn = ps->info.limits.shuffles = ps->info.limits.atomics64 = false;
     return 0;
 }
 

@@ -121,7 +121,11 @@ function assemble.kernels(request, v, launches)
   table.move(more_words, 1, #more_words, #words + 1, words)
   table.move(arguments, 1, #arguments, #definitions + 1, definitions)
   local first = opening(request, names, definitions, words)
-  recipe.source = interface.instructions(launches) .. first .. arguments_text .. "\n" .. text
+  recipe.source = interface.instructions(launches, recipe.settings)
+    .. first
+    .. arguments_text
+    .. "\n"
+    .. text
   recipe.code = first .. arguments_code .. code
   return recipe
 end

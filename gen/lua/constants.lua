@@ -5,6 +5,7 @@
 ---@field elements_log2 integer
 ---@field longest_row table<string, integer?> by shape
 ---@field narrow_columns integer
+---@field sub_group integer
 ---@field max_hook_parameters integer
 ---@field statuses table<string, integer>
 ---@field terms table<string, integer> of formulas
@@ -50,7 +51,10 @@ local constants = {}
 ---@field is_gpu boolean
 ---@field is_simulator boolean
 ---@field ptx boolean
+---@field amdgcn boolean
+---@field seldom_stalls boolean
 ---@field sub_groups boolean
+---@field shuffles boolean
 ---@field sub_groups_in_step boolean
 ---@field f64 boolean
 ---@field atomics64 boolean
@@ -78,6 +82,7 @@ local constants = {}
 ---@field element element for the element layer alone
 ---@field value value_contract
 ---@field input input_contract
+---@field shelf shelf_contract
 ---@field output output_contract
 ---@field address address_contract
 

@@ -61,6 +61,16 @@ local FOLDS = {
   divide_up = function(a, b)
     return (a + b - 1) // b
   end,
+  divide = function(a, b)
+    return a // b
+  end,
+  power_share = function(a, b)
+    local power = 1
+    while power * 2 * b <= a do
+      power = power * 2
+    end
+    return power
+  end,
   min = math.min,
   max = math.max,
 }
@@ -86,6 +96,8 @@ end
 operators.__add = binary("add")
 operators.__mul = binary("multiply")
 formula.divide_up = binary("divide_up")
+formula.divide = binary("divide") -- rounded down
+formula.power_share = binary("power_share") -- a / b, rounded down to a power of two
 formula.min = binary("min")
 formula.max = binary("max")
 formula.above = binary("above") -- 1 if a > b, else 0

@@ -22,7 +22,7 @@ local generator = {}
 ---@field steps step[]
 ---@field status_bytes? amount
 ---@field work_bytes? amount
----@field settings? table<string, integer> which kernels read at run time, and so need no rebuild
+---@field settings? table<string, amount> which kernels read at run time, and so need no rebuild
 ---@field names? table<string, any> for the template
 
 ---@class algorithm

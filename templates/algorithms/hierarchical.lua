@@ -5,6 +5,8 @@ local limits = require("templates.limits")
 local sweeps = require("templates.carry.sweeps")
 local tile = require("templates.skeleton.tile.tile")
 
+local OPTIONS = { in_registers = true }
+
 ---@type algorithm
 return {
   needs = {
@@ -21,9 +23,9 @@ return {
   preference = function()
     return 2
   end,
-  parameters = { tile.parameters({}) },
+  parameters = tile.parameters(OPTIONS),
   launches = function(v, request)
-    local size, tiles = tile.elements(v), tile.per_line(v, request)
+    local size, tiles = tile.elements(v), tile.tiling(v, request).parts
     local function step(kernel, groups, level)
       return { kernel = kernel, group_size = v.block_size, groups = groups, level = level }
     end
@@ -36,7 +38,7 @@ return {
         step("add_back", F.above(totals, size) * F.divide_up(totals, v.block_size), level)
       covered = covered * size
     end
-    return tile.launches(v, request, {}, {
+    return tile.launches(v, request, OPTIONS, {
       steps = sweeps.in_turn(
         { tile.step(v, "scan_tiles", tiles) },
         up,

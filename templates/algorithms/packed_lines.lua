@@ -16,23 +16,15 @@ return {
   preference = function(request)
     return request.device.is_cpu and 2 or 30
   end,
-  parameters = {
-    tile.parameters(OPTIONS),
-    {
-      rules = {
-        ["a tile holds the longest row"] = function(v, request)
-          return tile.elements(v) >= limits.longest_row[request.shape]
-        end,
-      },
+  parameters = tile.parameters(OPTIONS, {
+    rules = {
+      ["a tile holds the longest row"] = function(v, request)
+        return tile.elements(v) >= limits.longest_row[request.shape]
+      end,
     },
-  },
+  }),
   launches = function(v, request)
-    -- A row is padded to the next power of two, and to a pack at least.
-    local padded, length = F.of(v.vector_width), v.vector_width
-    while length < limits.longest_row[request.shape] do
-      padded, length = F.max(padded, F.above(F.count, length) * (length * 2)), length * 2
-    end
-    local groups = F.max(F.divide_up(F.outer * padded, tile.elements(v)), 1)
+    local groups = F.max(tile.tiling(v, request).tracks, 1)
     return tile.launches(v, request, OPTIONS, { steps = { tile.step(v, "scan", groups) } })
   end,
 }

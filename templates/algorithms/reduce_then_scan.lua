@@ -15,8 +15,8 @@ local function only_for(skeleton, set)
   return {
     params = set.params,
     rules = set.rules,
-    when = function(v)
-      return v.skeleton == skeleton
+    when = function(v, request)
+      return v.skeleton == skeleton and (not set.when or set.when(v, request))
     end,
   }
 end
@@ -98,8 +98,9 @@ end
 ---@param request request
 ---@return launches
 local function tile_launches(v, request)
-  local parts = tile.per_line(v, request)
-  local tiles, lines = tile.count(v, request), request.address.many_lines and F.outer or 1
+  local tiling = tile.tiling(v, request)
+  local parts, lines = tiling.parts, tiling.tracks
+  local tiles = lines * parts
   return tile.launches(v, request, {}, {
     names = { radix = RADIX },
     steps = steps(v, request, {
@@ -113,30 +114,35 @@ local function tile_launches(v, request)
   })
 end
 
+---@type parameter_set[]
+local parameters = {
+  {
+    params = {
+      {
+        name = "skeleton",
+        values = function(_, request)
+          return tile.serves(request) and { "tile", "walk" } or { "walk" }
+        end,
+        default = function(_, request)
+          return request.device.is_cpu and "walk" or "tile"
+        end,
+      },
+    },
+  },
+  only_for("walk", walkers),
+  only_for("walk", walk.parameters),
+}
+for _, set in ipairs(tile.parameters({})) do
+  parameters[#parameters + 1] = only_for("tile", set)
+end
+
 ---@type algorithm
 return {
   needs = {},
   preference = function()
     return 10
   end,
-  parameters = {
-    {
-      params = {
-        {
-          name = "skeleton",
-          values = function(_, request)
-            return tile.serves(request) and { "tile", "walk" } or { "walk" }
-          end,
-          default = function(_, request)
-            return request.device.is_cpu and "walk" or "tile"
-          end,
-        },
-      },
-    },
-    only_for("walk", walkers),
-    only_for("walk", walk.parameters),
-    only_for("tile", tile.parameters({})),
-  },
+  parameters = parameters,
   launches = function(v, request)
     return (v.skeleton == "walk" and walk_launches or tile_launches)(v, request)
   end,

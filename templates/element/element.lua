@@ -7,6 +7,7 @@ local first_passes = require("templates.element.segments.first_passes")
 local layout = require("templates.element.value.layout")
 local operators = require("templates.element.operators")
 local refuse = require("gen.lua.refuse")
+local shelf = require("templates.element.shelf.shelf")
 local strides = require("templates.element.strides")
 local types = require("templates.element.types.types")
 local vectors = require("templates.element.types.vectors")
@@ -180,6 +181,7 @@ function element.describe(request)
     may_overrun = not e.has_source,
     has_gaps = request.strides ~= nil and request.strides.input == "any",
   }
+  request.shelf = shelf.contract(request)
   local many_lines = problem.layout.has_axis or e.is_stacked
   local lists_totals = e.reduces and (e.is_ragged or many_lines and request.shape ~= "long")
   ---@class output_contract
@@ -216,11 +218,23 @@ end
 ---@field often_aligned boolean whole blocks are worth checking for a way past the buffer
 ---@field trickles boolean rows of a strip leave bit by bit, while the next ones come
 
+---@class shelf_shape
+---@field cells integer
+---@field packs integer with the padding
+---@field period integer cells, after each of which come
+---@field padding integer packs
+---@field granule integer each run is filled up to a multiple of so many cells
+---@field workers integer who fill and empty it together
+---@field rounds integer in which they do so, to need fewer registers
+---@field most_packs integer in a frame
+---@field has_whole_rows boolean of columns
+
 ---How a skeleton reads and writes.
 ---@class access
 ---@field width integer lanes in a pack
 ---@field aligned? boolean a `whole` pack is aligned in memory
 ---@field walks? integer it takes results in order, at most this many at a time
+---@field shelf? shelf_shape elements and outputs pass through local memory
 ---@field staging? staging outputs gather before they leave
 ---@field turning? { strip: integer, rows: integer } so many wait to be transposed
 ---@field streams? boolean whole cache lines of output go past the caches
@@ -251,7 +265,10 @@ function element.serve(request, access, launches)
   names.strides, names.strided = strides, strides.arrays(request)
   names.guards_user_code = access.stands_in == true and e.scans and e.has_source
   local keeps_loops = request.target.has_simd == true and not access.aligned
-  for name, helper in pairs(expressions(e, V, names.P, keeps_loops, request.strides ~= nil)) do
+  local source = access.shelf and "shelved" or request.strides and "strided" or "packed"
+  local read, written = shelf.arrays(request)
+  names.shelved = { read = read, written = written }
+  for name, helper in pairs(expressions(e, V, names.P, keeps_loops, source)) do
     names[name] = helper
   end
   -- What to call each way of combining: within range, a product needs no care for its exponent.

@@ -3,13 +3,19 @@
 
 local types = require("templates.element.types.types")
 
+local READS = {
+  packed = "read_input(c->%s, p, n, whole)",
+  strided = "%s_from(c, p, n, whole)",
+  shelved = "shelved_%s(s, cell, ahead)",
+}
+
 ---@param e element
 ---@param V vectors
 ---@param P form
 ---@param keeps_loops boolean over lanes, since a CPU compiles them much faster
----@param is_strided boolean
+---@param source "packed"|"strided"|"shelved" where elements are loaded from
 ---@return table<string, function>
-return function(e, V, P, keeps_loops, is_strided)
+return function(e, V, P, keeps_loops, source)
   local code = {}
 
   ---A function that returns one expression.
@@ -91,8 +97,7 @@ return function(e, V, P, keeps_loops, is_strided)
   ---@param array string
   ---@return string
   function code.elements(array)
-    local form = is_strided and "%s_from(c, p, n, whole)" or "read_input(c->%s, p, n, whole)"
-    local x = form:format(array)
+    local x = READS[source]:format(array)
     return e.input.storage and ("widen_%s(%s)"):format(e.input.name, x) or x
   end
 

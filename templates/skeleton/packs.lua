@@ -1,6 +1,7 @@
 -- The parameters that every skeleton has: the lanes in a pack, and the packs of a work-item.
 
 local limits = require("templates.limits")
+local powers = require("templates.skeleton.powers")
 
 local packs = {}
 
@@ -12,11 +13,7 @@ function packs.vector_width(default, wants_scalars)
     name = "vector_width",
     values = function(_, request)
       local widest = wants_scalars and wants_scalars(request) and 1 or request.value.widest_pack
-      local widths = { 1 }
-      while widths[#widths] < widest do
-        widths[#widths + 1] = widths[#widths] * 2
-      end
-      return widths
+      return powers.between(1, widest)
     end,
     default = default,
   }

@@ -127,7 +127,7 @@ return function(processor)
   return {
     name = "amd-" .. processor,
     vendor = "amd",
-    target = "gpu",
+    target = "amd",
     script = ([[
       "$TOOLS/debian/usr/bin/clang-19" -x cl $OPTIONS -O3 -target amdgcn-amd-amdhsa -mcpu=%s \
         --rocm-device-lib-path="$TOOLS/conda/lib/amdgcn/bitcode" -S kernel.cl -o kernel.s

@@ -6,6 +6,7 @@ local system = require("tests.compilers.system")
 ---@field name string
 ---@field source string
 ---@field floats boolean
+---@field tile_traffic? integer bytes that a full tile moves, where budgets apply
 ---@field planted? boolean
 ---@field must_fail? string the check that has to catch it, or "build"
 
@@ -60,6 +61,7 @@ local OTHERS = {
   "--shape tiny inclusive:sum:f32:axis",
   "--shape long inclusive:sum:f32:axis",
   "--shape narrow inclusive:sum:f32:axis",
+  "--shape wide inclusive:sum:f32:axis",
   "--shape wide inclusive:recurrence:f32:axis",
   "--shape tiny reduce:sum:u32:axis",
   "--shape short reduce:sum:f32:axis",
@@ -84,6 +86,9 @@ local PLANTED = {
   { file = "syntax_error", must_fail = "build" },
   { file = "fused", must_fail = "fusion" },
   { file = "unfused" },
+  { file = "takes_scratch", tile_traffic = 64 << 10, must_fail = "scratch" },
+  { file = "lean", tile_traffic = 24 << 10 },
+  { file = "lean", only = "nvidia", tile_traffic = 23 << 10, must_fail = "residency" },
   { file = "sub_group_shrinks", only = "intel", must_fail = "sub-group" },
   { file = "sub_group_stays", only = "intel" },
   { file = "barrier_overtakes", only = "amd-gfx942", must_fail = "publication" },
@@ -102,7 +107,8 @@ function cases.planted(compiler)
       local name = "planted/" .. planted.file .. ".cl"
       table.insert(list, {
         name = name,
-        source = system.read(HERE .. name),
+        source = system.read(HERE .. name) .. ("typedef int case_%d;\n"):format(#list),
+        tile_traffic = planted.tile_traffic,
         floats = true,
         planted = true,
         must_fail = planted.must_fail,
@@ -110,6 +116,21 @@ function cases.planted(compiler)
     end
   end
   return list
+end
+
+---@param source string as pscan-gen prints it, with the problem and the variant on top
+---@return integer bytes that the main kernel moves for a full tile; a selection keeps half
+local function tile_traffic(source)
+  local problem, variant = source:match("// (%S+)\n// (%S+)")
+  local bytes = {}
+  for bits in problem:gmatch(":[iuf](%d+)") do
+    bytes[#bytes + 1] = tonumber(bits) // 8
+  end
+  local input, output = bytes[1], bytes[2] or bytes[1]
+  local each = input * (problem:find(":recurrence") and 2 or 1)
+    + (problem:find("^reduce") and 0 or problem:find("^select") and output // 2 or output)
+    + (source:find("} segments[", 1, true) and (problem:find(":keys") and 4 or 1) or 0)
+  return each * variant:match("block_size=(%d+)") * variant:match("items_per_thread=(%d+)")
 end
 
 ---@param listing string what --list printed
@@ -138,9 +159,13 @@ function cases.generated(generator, seed, samples)
   local list = { { name = ceiling, source = system.read(ceiling), floats = false } }
   local function add(problem, count, variant)
     local arguments = ("--count %d %s%s"):format(count, problem, variant and " " .. variant or "")
+    local source = system.run(generator .. " " .. arguments)
+    -- A user's type and operator may need any amount of anything.
+    local has_budget = count == LARGE and not variant and not problem:find(":custom")
     table.insert(list, {
       name = arguments,
-      source = system.run(generator .. " " .. arguments),
+      source = source,
+      tile_traffic = has_budget and tile_traffic(source) or nil,
       floats = (problem:find(":f%d%d") or problem:find(":custom")) ~= nil,
     })
   end

@@ -5,6 +5,7 @@
 ---@field registers? integer
 ---@field spilled integer
 ---@field stack? integer
+---@field resident_groups? integer on one core, as its registers allow
 ---@field sub_group? integer
 ---@field required_sub_group? integer
 
@@ -22,12 +23,38 @@
 ---@field vendor? string the only one that it is for
 ---@field run fun(built: inspection, case: case): applies: boolean, fault: string?
 
+local LEAST_RESIDENT_KIB = 192 -- of traffic on an H100's SM, to hide the latency of its memory
+
 ---@type check[]
 return {
   {
     name = "fusion",
     run = function(built, case)
       return case.floats, case.floats and built.fused or nil
+    end,
+  },
+  {
+    name = "scratch",
+    run = function(built, case)
+      for _, kernel in ipairs(case.tile_traffic and built.kernels or {}) do
+        if kernel.spilled > 0 or (kernel.stack or 0) > 0 then
+          return true, kernel.name .. " spills, or keeps an array in memory"
+        end
+      end
+      return case.tile_traffic ~= nil
+    end,
+  },
+  {
+    name = "residency",
+    vendor = "nvidia",
+    run = function(built, case)
+      for _, kernel in ipairs(case.tile_traffic and built.kernels or {}) do
+        local kib = kernel.resident_groups * case.tile_traffic // 1024
+        if kernel.name == "pscan_scan" and kib < LEAST_RESIDENT_KIB then
+          return true, ("%s leaves %d KiB of traffic on an SM"):format(kernel.name, kib)
+        end
+      end
+      return case.tile_traffic ~= nil
     end,
   },
   {

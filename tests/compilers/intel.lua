@@ -4,7 +4,7 @@ local system = require("tests.compilers.system")
 
 local OP_ENTRY_POINT, OP_EXECUTION_MODE, SUBGROUP_SIZE = 15, 16, 35
 -- Patch tokens, which describe a built kernel to the driver.
-local MEDIA_VFE_STATE, EXECUTION_ENVIRONMENT = 18, 23
+local MEDIA_VFE_STATE, EXECUTION_ENVIRONMENT, PRIVATE_MEMORY = 18, 23, 38
 
 -- Only the SPIR-V still says what the source required: the binary says what it got.
 ---@param spirv string
@@ -66,6 +66,7 @@ local function inspect(folder)
       table.insert(result.kernels, {
         name = name,
         spilled = (token_word(description, MEDIA_VFE_STATE, 1) or 0) // lanes,
+        stack = token_word(description, PRIVATE_MEMORY, 3) or 0,
         sub_group = lanes,
         required_sub_group = required[name],
       })

@@ -14,20 +14,30 @@ local function find_fused(ptx)
   end
 end
 
+---@param registers integer of a work-item; they are handed out in eights
+---@param group_size integer
+---@return integer
+local function resident_groups(registers, group_size)
+  return math.min(65536 // ((registers + 7) // 8 * 8 * group_size), 2048 // group_size)
+end
+
 ---@param folder string
 ---@return inspection
 local function inspect(folder)
   local kernels = {}
-  local log = system.read(folder .. "/log")
+  local log, ptx = system.read(folder .. "/log"), system.read(folder .. "/kernel.ptx")
   for name, report in log:gmatch("entry function '(.-)'(.-Used %d+ registers)") do
+    local registers = tonumber(report:match("(%d+) registers")) --[[@as integer]]
+    local group_size = ptx:match("%.entry " .. name .. "%b()%s*%.reqntid (%d+)")
     table.insert(kernels, {
       name = name,
-      registers = tonumber(report:match("(%d+) registers")),
+      registers = registers,
+      resident_groups = group_size and resident_groups(registers, math.tointeger(group_size) or 1),
       spilled = tonumber(report:match("(%d+) bytes spill stores")),
       stack = tonumber(report:match("(%d+) bytes stack frame")),
     })
   end
-  return { kernels = kernels, fused = find_fused(system.read(folder .. "/kernel.ptx")) }
+  return { kernels = kernels, fused = find_fused(ptx) }
 end
 
 ---@param version string

@@ -34,6 +34,7 @@ local FIGURES = {
   { key = "registers", format = "%3d registers" },
   { key = "spilled", format = "%4d bytes spilled" },
   { key = "stack", format = "%4d of stack" },
+  { key = "resident_groups", format = "room for %d groups" },
   { key = "sub_group", format = "sub-groups of %d" },
 }
 local BUILD_SECONDS, LOG_BYTES = 300, 2000

@@ -9,8 +9,8 @@
 pscan_context *ps;
 cl_command_queue queue;
 unsigned skipped_cases;
-const char *const target_names[TARGET_COUNT] = {"cpu", "cpu-avx512", "nvidia", "gpu-sub-groups",
-                                                "gpu", "minimal"};
+const char *const target_names[TARGET_COUNT] = {
+    "cpu", "cpu-avx512", "nvidia", "amd", "gpu-sub-groups", "gpu", "minimal"};
 
 void skip_case(const char *format, ...)
 {

@@ -66,7 +66,7 @@ uint64_t within_limit(uint64_t elements);
 pscan_plan *plan_named(const char *problem, const char *wish);
 
 /* The devices of gen/targets.h. */
-enum { TARGET_COUNT = 6 };
+enum { TARGET_COUNT = 7 };
 extern const char *const target_names[TARGET_COUNT];
 
 enum { MAX_ALGORITHMS = 32 };

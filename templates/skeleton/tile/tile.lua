@@ -2,83 +2,43 @@
 
 local F = require("gen.lua.formula")
 local element = require("templates.element.element")
+local leaves = require("templates.skeleton.tile.leaves.leaves")
 local limits = require("templates.limits")
-local packs = require("templates.skeleton.packs")
+local powers = require("templates.skeleton.powers")
+local registers = require("templates.skeleton.tile.registers.registers")
 
 local tile = {}
 
-local BANKS = 32
-local LEAF = 8 -- elements of a ragged line that a work-item scans in its registers
-local NUMBER_BITS = 32 -- of a tile's number within its line
+local TILE_BYTES = 96 -- of the largest struct in tiles.cl.in
 
----An array in local memory: of values, unless it has a type of its own.
+---A member of tile_memory: of values, unless it has a type of its own.
 ---@class local_array
 ---@field name string
----@field count integer
+---@field count? integer none if it is no array
 ---@field c? string
 ---@field bytes? integer
 
 ---What an algorithm asks of the skeleton.
 ---@class tile_options
----@field whole_lines? boolean a tile holds several short lines, rather than a part of one
+---@field whole_lines? boolean a tile holds whole lines only, and so has no carries
 ---@field waits? boolean its tiles take tickets, and wait for each other's totals
+---@field in_registers? boolean it works on a tile's runs itself
+
+---How a call is cut into tiles.
+---@class tiling
+---@field tracks formula each is a line, a strip, or several of those that share a tile
+---@field parts formula of each track
+---@field width? formula the values in a part's total, where it may have several
+---@field window? { length: amount, code: string }
+---@field settings table<string, amount>
 
 ---@param v variant
----@return integer
-local function pack_count(v)
-  return v.block_size * v.items_per_thread // v.vector_width
+---@return boolean
+local function is_shelved(v)
+  return v.tile_scan == "leaves"
 end
 
----@param v variant
----@return local_array
-local function cells(v)
-  return { name = "cells", count = pack_count(v) + pack_count(v) // BANKS * v.padding }
-end
-
----@param v variant
----@return local_array[]
-local function warp_totals(v)
-  return { { name = "totals", count = v.block_size // limits.warp } }
-end
-
----Each has a template of its name.
----@class tile_scan
----@field memory fun(v: variant, request: request): local_array[]
----@field exchanges? boolean within warps; else it works in padded local memory
----@field keeps_order? boolean and can stop at the end of a short line
----@field any_count? boolean of packs; else a power of two
-
----@type table<string, tile_scan>
-local SCANS = {
-  lanes = { memory = warp_totals, exchanges = true, any_count = true },
-  sklansky = { memory = warp_totals, exchanges = true, keeps_order = true },
-  kogge_stone = {
-    memory = function(v)
-      return { cells(v), { name = "totals", count = 2 * v.block_size } }
-    end,
-    any_count = true,
-  },
-  blelloch = {
-    memory = function(v)
-      return { cells(v), { name = "totals", count = 1 } }
-    end,
-  },
-}
-SCANS.leaves = {
-  memory = function(v, request)
-    local count = 2 * pack_count(v)
-    return {
-      { name = "cells", count = count + count // BANKS * v.padding },
-      { name = "nodes", count = count // LEAF },
-      { name = "starts", count = pack_count(v) + 2, c = "ushort", bytes = 2 },
-      request.output.takes_results and { name = "lines", count = count, c = "ushort", bytes = 2 }
-        or nil,
-    }
-  end,
-  keeps_order = true,
-}
-local SCAN_NAMES = { "lanes", "sklansky", "kogge_stone", "blelloch" }
-
+---Whether its lines may need several tiles, with one value for each.
 ---@param request request
 ---@return boolean
 function tile.serves(request)
@@ -93,17 +53,21 @@ end
 
 ---@param v variant
 ---@param request request
----@return formula
-function tile.per_line(v, request)
-  return F.divide_up(request.address.extent, tile.elements(v))
+---@return tiling
+function tile.tiling(v, request)
+  return (is_shelved(v) and leaves or registers).tiling(v, request)
 end
 
 ---@param v variant
----@param request request
----@return formula
-function tile.count(v, request)
-  return request.address.many_lines and F.outer * tile.per_line(v, request)
-    or tile.per_line(v, request)
+---@return boolean
+local function in_sub_groups(v)
+  return v.exchange == "sub_group" or v.exchange == "shuffle"
+end
+
+---@param v variant
+---@return integer
+function tile.warp(v)
+  return in_sub_groups(v) and limits.sub_group or limits.warp
 end
 
 ---A launch of a TILE_KERNEL.
@@ -112,13 +76,36 @@ end
 ---@param groups amount
 ---@return step
 function tile.step(v, kernel, groups)
-  local sub_group_size = v.exchange == "sub_group" and limits.warp or nil
   return {
     kernel = kernel,
     group_size = v.block_size,
     groups = groups,
-    sub_group_size = sub_group_size,
+    sub_group_size = in_sub_groups(v) and limits.sub_group or nil,
   }
+end
+
+---@param v variant
+---@return integer
+local function runs(v)
+  return v.items_per_thread // (v.leaf or v.vector_width)
+end
+
+---@param v variant
+---@param request request
+---@return integer
+local function carry_count(v, request)
+  if request.address.columns then -- a tile is at least a quarter full
+    return (limits.elements_log2 + 2 - powers.log2(tile.elements(v))) * v.strip
+  end
+  return 32 + powers.log2(tile.warp(v)) -- a number's bits, up to a whole level of the tree
+end
+
+---Whether one work-item finds the tile for all, since that takes long and the result many registers.
+---@param request request
+---@param options tile_options
+---@return boolean
+local function posts_tile(request, options)
+  return options.waits == true and (request.address.many_lines or request.address.windows)
 end
 
 ---The members of tile_memory.
@@ -127,125 +114,135 @@ end
 ---@param options tile_options
 ---@return local_array[]
 local function local_memory(v, request, options)
-  local arrays = SCANS[v.tile_scan].memory(v, request)
+  local arrays = (is_shelved(v) and leaves or registers).memory(v, request)
   local function add(is_needed, array)
     arrays[#arrays + 1] = is_needed and array or nil
   end
-  local levels = (NUMBER_BITS + limits.warp_log2 - 1) // limits.warp_log2
-  local votes = v.exchange == "local" or request.target.exchange_is_barrier
-  add(v.exchange == "local", { name = "exchange", count = pack_count(v) })
-  add(not options.whole_lines, { name = "carries", count = levels * limits.warp_log2 })
-  add(options.waits, { name = "ticket", count = 1, c = "uint", bytes = 4 })
-  add(options.waits and votes, { name = "votes", count = limits.warp, c = "uchar", bytes = 1 })
+  local votes = v.exchange == "local" or v.exchange and request.target.exchange_is_barrier
+  local gives_up = options.waits and not request.target.groups_finish
+  add(
+    v.exchange == "local",
+    { name = "exchange", count = (is_shelved(v) and 1 or runs(v)) * v.block_size }
+  )
+  add(not options.whole_lines, { name = "carries", count = carry_count(v, request) })
+  add(posts_tile(request, options), { name = "tile", c = "tile", bytes = TILE_BYTES })
+  add(
+    options.waits and not posts_tile(request, options),
+    { name = "ticket", count = 1, c = "uint", bytes = 4 }
+  )
+  add(gives_up, { name = "late", count = 1, c = "uint", bytes = 4 })
+  add(options.waits and votes, { name = "votes", count = tile.warp(v), c = "uchar", bytes = 1 })
   return arrays
 end
 
----@param v variant
 ---@param request request
----@return integer
-local function register_bytes(v, request)
-  return v.items_per_thread
-    // v.vector_width * math.max(4 * v.vector_width, request.value.pack_bytes(v.vector_width))
+---@param options tile_options
+---@return string[]
+local function scan_names(request, options)
+  local names = { not options.in_registers and "leaves" or nil }
+  if tile.serves(request) and not request.address.ragged then
+    for _, name in ipairs(registers.NAMES) do
+      local fits = registers.SCANS[name].keeps_order or not request.value.ordered
+      names[#names + 1] = fits and name or nil
+    end
+  end
+  return names
+end
+
+---Whether it is a flat scan or reduction that holds each element in one word.
+---@param request request
+---@return boolean
+local function is_plain(request)
+  local value = request.value
+  local widens = value.ordered and request.input.bytes < value.lane_bytes
+  return request.shape == "flat" and not (request.address.ragged or widens) and value.words == 1
 end
 
 ---@param _ variant
 ---@param request request
 ---@return integer
-local function default_width(_, request)
-  if request.value.is_costly then
-    return 128 // request.value.bytes -- a pack's lanes share the operator's other calls
+local function default_block_size(_, request)
+  local address, target = request.address, request.target
+  if target.has_simd then
+    return 64
   end
-  local widest = math.max(request.input.bytes, request.output.bytes)
-  return (request.shape == "tiny" or widest > 8) and 1 or math.max(2, 16 // widest)
-end
-
----@param v variant
----@param request request
----@return integer
-local function default_packs(v, request)
-  local value = request.value
-  local small = request.elements * value.bytes <= 4 << 20
-  local roomy = v.tile_scan == "lanes" and v.exchange == "ptx" and value.bytes <= 4
-  local bytes = small and 32 or roomy and 192 or 128
-  if request.address.ragged then -- it needs room for twice as many, in local memory
-    bytes = 32
-  end
-  return request.target.has_simd and 2 or bytes // (v.vector_width * math.max(4, value.bytes))
+  -- These need more of NVIDIA's large tiles at once, or more registers, than groups of 256 leave.
+  local is_tight = not request.output.is_dense
+    or request.value.scales
+    or address.columns
+    or request.shape == "long"
+  return target.groups_finish and is_tight and 128 or 256
 end
 
 ---@param options tile_options
 ---@return parameter_set
-function tile.parameters(options)
+local function common_parameters(options)
   return {
     params = {
       {
         name = "tile_scan",
         values = function(_, request)
-          if request.address.ragged then
-            return { "leaves" }
-          end
-          local names = {}
-          for _, name in ipairs(SCAN_NAMES) do
-            local fits = SCANS[name].keeps_order
-              or not (request.value.ordered or options.whole_lines)
-            names[#names + 1] = fits and name or nil
-          end
-          return names
+          return scan_names(request, options)
         end,
         default = function(_, request)
-          return request.target.exchange and "lanes" or "kogge_stone"
+          local in_registers = request.target.exchanges[1] and "lanes" or "kogge_stone"
+          return options.in_registers and in_registers or "leaves"
         end,
       },
       {
         name = "exchange",
         values = function(_, request)
-          return request.target.exchange and { request.target.exchange, "local" } or { "local" }
+          local names = { table.unpack(request.target.exchanges) }
+          names[#names + 1] = "local"
+          return names
         end,
-        when = function(v)
-          return SCANS[v.tile_scan].exchanges or options.waits == true
+        default = function(_, request)
+          local would_spill = request.target.is_cramped and not is_plain(request)
+          return not would_spill and request.target.exchanges[1] or "local"
+        end,
+        when = function(v, request)
+          local scan = registers.SCANS[v.tile_scan]
+          return scan and scan.exchanges or options.waits == true and not request.address.columns
         end,
       },
       {
         name = "padding",
         values = { 0, 1, 2 },
-        default = 1,
+        default = function(_, request)
+          return request.shape == "wide" and 0 or 1 -- neighbours take neighbouring columns
+        end,
         when = function(v)
-          return not SCANS[v.tile_scan].exchanges
+          return is_shelved(v) or not registers.SCANS[v.tile_scan].exchanges
         end,
       },
       {
         name = "block_size",
         values = { 32, 64, 128, 256, 512, 1024 },
-        default = function(_, request)
-          return request.target.has_simd and 64 or 256
-        end,
+        default = default_block_size,
       },
-      packs.vector_width(default_width, function(request)
-        return request.address.ragged
-      end),
-      packs.items_per_thread({ 1, 2, 3, 4, 6, 8, 12, 16 }, default_packs),
     },
     rules = {
+      ["one warp can scan the totals of all"] = function(v)
+        local scan = registers.SCANS[v.tile_scan]
+        return not (scan and scan.exchanges) or v.block_size <= tile.warp(v) * tile.warp(v)
+      end,
       ["the tile fits in local memory"] = function(v, request)
         local value_bytes = request.value.words * 4
         local bytes = 2 * value_bytes -- for the struct's padding
         for _, array in ipairs(local_memory(v, request, options)) do
-          bytes = bytes + array.count * (array.bytes or value_bytes)
+          bytes = bytes + (array.count or 1) * (array.bytes or value_bytes)
         end
         return bytes <= request.device.local_bytes
       end,
-      ["the tile fits in registers"] = function(v, request)
-        local bytes = register_bytes(v, request)
-        return bytes <= 512 and bytes * v.block_size <= 128 << 10
-      end,
-      ["a tile of ragged lines has at least 64 elements"] = function(v, request)
-        return not request.address.ragged or tile.elements(v) >= 64
-      end,
-      ["sklansky, blelloch and leaves take a power of two for items_per_thread"] = function(v)
-        return SCANS[v.tile_scan].any_count or v.items_per_thread & (v.items_per_thread - 1) == 0
-      end,
     },
   }
+end
+
+---@param options tile_options
+---@param ... parameter_set the algorithm's own, which come after them
+---@return parameter_set[]
+function tile.parameters(options, ...)
+  return { common_parameters(options), leaves.parameters, registers.parameters, ... }
 end
 
 ---Completes an algorithm's launches with what the skeleton's templates need.
@@ -255,24 +252,33 @@ end
 ---@param launches launches
 ---@return launches
 function tile.launches(v, request, options, launches)
+  local tiling, shelf = tile.tiling(v, request), is_shelved(v) and leaves.shelf(v, request) or nil
+  launches.settings = launches.settings or {}
+  for name, setting in pairs(tiling.settings) do
+    launches.settings[name] = setting
+  end
+  launches.settings.cores = F.named("cores", request.device.compute_units)
   launches.names = launches.names or {}
   launches.names.tile = {
+    rows = runs(v),
+    warp = tile.warp(v),
+    warp_log2 = powers.log2(tile.warp(v)),
     whole_lines = options.whole_lines == true,
+    has_whole_rows = shelf and shelf.has_whole_rows or false,
+    leaf_levels = powers.log2((v.leaf or v.vector_width) // v.vector_width),
+    is_posted = posts_tile(request, options),
+    pads_lines = leaves.pads_lines(request),
     exchange = v.exchange or false,
-    defers = not SCANS[v.tile_scan].keeps_order,
+    defers = not shelf and not registers.SCANS[v.tile_scan].keeps_order,
     memory = local_memory(v, request, options),
-    banks = BANKS,
-    leaf = LEAF,
   }
-  local stands_in = options.waits and not request.target.groups_finish
-  local window = request.address.ragged
-      and { length = tile.elements(v), code = tile.elements(v) .. "UL" }
-    or nil
-  return element.serve(
-    request,
-    { width = v.vector_width, aligned = true, stands_in = stands_in, window = window },
-    launches
-  )
+  return element.serve(request, {
+    width = v.vector_width,
+    aligned = true,
+    shelf = shelf,
+    stands_in = options.waits and not request.target.groups_finish,
+    window = tiling.window,
+  }, launches)
 end
 
 return tile

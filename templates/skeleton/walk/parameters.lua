@@ -2,6 +2,7 @@
 
 local limits = require("templates.limits")
 local packs = require("templates.skeleton.packs")
+local powers = require("templates.skeleton.powers")
 
 local parameters = {}
 
@@ -21,16 +22,6 @@ end
 ---@return boolean
 local function leaves_cache(request)
   return traffic(request) > math.min(request.device.cache_bytes, 32 << 20) // 2
-end
-
----@param n integer
----@return integer
-local function power_of_two_within(n)
-  local power = 1
-  while power * 2 <= n do
-    power = power * 2
-  end
-  return power
 end
 
 ---@param v variant
@@ -82,7 +73,7 @@ end
 ---@param request request
 ---@return integer
 local function longest_part(v, request)
-  return power_of_two_within(STACK_BYTES // held_bytes(v, request))
+  return powers.within(STACK_BYTES // held_bytes(v, request))
 end
 
 ---The room for a held part. Short chunks share a size, and so a build.
@@ -90,7 +81,7 @@ end
 ---@param request request
 ---@return integer
 local function held_elements(v, request)
-  return math.max(v.chunk, power_of_two_within(SHORT_CHUNK_BYTES // held_bytes(v, request)))
+  return math.max(v.chunk, powers.within(SHORT_CHUNK_BYTES // held_bytes(v, request)))
 end
 
 ---How many rows of a strip wait to be transposed, if any do.
@@ -193,7 +184,7 @@ parameters.set = {
         end
         local least = math.max(16384, request.value.words * 8 * 256) // request.input.bytes
         local most, chunks = longest_part(v, request), {}
-        local chunk = math.min(math.max(256, power_of_two_within(least)), most)
+        local chunk = math.min(math.max(256, powers.within(least)), most)
         while chunk <= most and #chunks < 6 do
           chunks[#chunks + 1], chunk = chunk, chunk * 2
         end
@@ -205,7 +196,7 @@ parameters.set = {
           return math.max(256, request.elements // (4 * columns * request.device.compute_units))
         end
         local bytes = request.output.takes_results and held_bytes(v, request) or request.input.bytes
-        return power_of_two_within(default_chunk_bytes(request) // bytes)
+        return powers.within(default_chunk_bytes(request) // bytes)
       end,
       when = alone,
     },
@@ -213,7 +204,7 @@ parameters.set = {
       name = "strip",
       values = { 64, 128, 256, 512, 1024, 2048 },
       default = function(_, request)
-        return request.output.is_turned and 256 or power_of_two_within(4096 // request.value.bytes)
+        return request.output.is_turned and 256 or powers.within(4096 // request.value.bytes)
       end,
       when = function(v, request)
         return alone(v) and request.shape == "wide"
