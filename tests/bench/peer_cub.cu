@@ -4,6 +4,7 @@
 #include <cub/cub.cuh>
 #include <thrust/iterator/discard_iterator.h>
 
+#include <cstdio>
 #include <memory>
 #include <stdexcept>
 
@@ -83,10 +84,16 @@ static void add_task(task_list &list, const peer_work &work)
 size_t cub_peers(const peer_work *work, peer_task *tasks)
 {
     task_list list{tasks};
-    int devices = 0;
-    if (work->on_gpu && cudaGetDeviceCount(&devices) == cudaSuccess && devices)
+    if (!work->on_gpu)
+        return 0;
+    // The GPU may be another maker's, too old for this build, or short of memory.
+    try {
         with_types(*work->problem, [&](auto in, auto out, auto op) {
             add_task<decltype(op), decltype(in), decltype(out)>(list, *work);
         });
+    } catch (const std::runtime_error &error) {
+        std::fprintf(stderr, "  CUB is left out: %s\n", error.what());
+        cudaGetLastError(); // or the next case would find it
+    }
     return list.count;
 }
