@@ -42,7 +42,7 @@ def numpy_task(work):
     return Task("NumPy", exclusive)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def pyopencl_kernel(context, kind, x_type, y_type):
     from pyopencl.reduction import ReductionKernel
     from pyopencl.scan import GenericScanKernel
