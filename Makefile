@@ -1,4 +1,4 @@
-# make [all | test | bench | lint | install | uninstall | dist | clean]; see docs/building.md.
+# make [all | test | bench | lint | install | uninstall | dist | portable | clean]; see docs/building.md.
 
 VERSION := 0.1.0
 SOVERSION := 0
@@ -141,6 +141,7 @@ include packaging/install.mk
 include tests/tests.mk
 include tests/bench/bench.mk
 include tests/compilers/compilers.mk
+include packaging/portable.mk
 include .ci/lint.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -15,7 +15,8 @@ lint-style:
 	clang-format --dry-run --Werror $(C_SOURCES)
 	$(LUA) .ci/stylua.lua --check $(call sources,'*.lua')
 	luacheck --quiet $(call sources,'*.lua')
-	shellcheck --severity warning $(call sources,'scripts/*' '*.bats' .ci/run tests/compilers/fetch tests/run tests/under-oclgrind)
+	shellcheck --severity warning $(call sources,'scripts/*' '*.bats' .ci/run tests/compilers/fetch tests/run tests/under-oclgrind \
+		'packaging/portable/*' ':!*.py')
 	lua-language-server --check . --checklevel Warning --logpath $(abspath $(BUILD))/lua-log \
 		--metapath $(abspath $(BUILD))/lua-meta
 

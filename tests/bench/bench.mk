@@ -7,6 +7,8 @@ PEER_FLAGS = -std=c++17 $(DEFINES) -I. -Iruntime/include
 PEER_CXXFLAGS ?= -O3 -march=$(if $(AVX2),haswell,native)
 NVCC ?= nvcc
 NVCC_ARCH ?= native
+NVCC_FLAGS ?= -O3 -arch=$(NVCC_ARCH)
+CXX_LIBRARY ?= -lstdc++
 
 # Keeps AVX-512 from pscan, PoCL, Intel's runtime, NumPy and glibc.
 ifdef AVX2
@@ -19,7 +21,7 @@ export GLIBC_TUNABLES = glibc.cpu.hwcaps=-AVX512F,-AVX512VL
 endif
 
 has_header = $(shell $(CXX) -E -x c++ -include $(1) /dev/null >/dev/null 2>&1 && echo yes)
-ifneq ($(filter bench% %/bench,$(MAKECMDGOALS)),)
+ifneq ($(filter bench% %/bench portable-folder,$(MAKECMDGOALS)),)
 WITH_CXX := $(call has_header,cstddef)
 WITH_OPENMP := $(call has_header,omp.h)
 WITH_TBB := $(call package,--libs tbb)
@@ -30,8 +32,10 @@ endif
 
 PEERS := $(if $(WITH_CXX),std) $(if $(WITH_OPENMP),openmp) $(if $(WITH_TBB),tbb) \
 	$(if $(WITH_BOOST),boost) $(if $(WITH_PYTHON),python) $(if $(WITH_CUB),cub)
-PEER_LIBS = $(if $(WITH_CXX),-lstdc++) $(if $(WITH_OPENMP),-fopenmp) $(WITH_TBB) $(WITH_PYTHON) \
-	$(if $(WITH_CUB),-L$(dir $(shell command -v $(NVCC)))../lib64 -lcudart_static -ldl -lrt)
+PEER_LIBS = $(if $(WITH_CUB),-L$(dir $(shell command -v $(NVCC)))../lib64 -lcudart_static -ldl -lrt) \
+	$(if $(WITH_CXX),$(CXX_LIBRARY)) $(if $(WITH_OPENMP),-fopenmp) $(WITH_TBB)
+BENCH_OBJECTS := $(patsubst %,$(BENCH)/%.o,main arrays cases host_ceiling measure $(PEERS:%=peer_%)) \
+	$(BUILD)/embedded.o
 
 $(BENCH)/%.o: tests/bench/%.c
 	$(COMPILE)
@@ -42,16 +46,15 @@ $(BENCH)/%.o: tests/bench/%.cpp $(wildcard tests/bench/*.hpp) tests/bench/peer.h
 
 $(BENCH)/%.o: tests/bench/%.cu tests/bench/peer.hpp tests/bench/peer.h
 	@mkdir -p $(@D)
-	$(NVCC) $(PEER_FLAGS) -O3 -arch=$(NVCC_ARCH) -c -o $@ $<
+	$(NVCC) $(PEER_FLAGS) $(NVCC_FLAGS) -c -o $@ $<
 
 $(BENCH)/peer_python.o: $(BUILD)/tests/bench/peers.py.inc
 $(BENCH)/peer_python.o: OWN_CFLAGS += $(call headers_of,python3-embed)
 
 $(BENCH)/host_ceiling.o: override CFLAGS += $(PEER_CXXFLAGS) $(if $(WITH_OPENMP),-fopenmp)
 
-$(BENCH)/bench: $(patsubst %,$(BENCH)/%.o,main arrays cases host_ceiling measure $(PEERS:%=peer_%)) \
-		$(BUILD)/embedded.o $(INSIDES)
-	$(LINK) $(LIBS) $(PEER_LIBS)
+$(BENCH)/bench: $(BENCH_OBJECTS) $(INSIDES)
+	$(LINK) $(LIBS) $(PEER_LIBS) $(WITH_PYTHON)
 
 # The plain loops get the peers' flags.
 $(BENCH)/host_probes.o: override CFLAGS += $(PEER_CXXFLAGS) -Wno-missing-field-initializers
