@@ -20,12 +20,13 @@ has_nothing_unused() {
         -Wunused-variable "$BATS_TEST_TMPDIR/kernel.cl"
 }
 
-@test "a flat integer sum is at most 400 lines, says how to launch it, and has nothing unused" {
+@test "a flat integer sum is short, says how to launch it, and has nothing unused" {
     for target in $TARGETS; do
         for count in 1000 100000000; do
             for problem in inclusive:sum:u32 exclusive:sum:u8:u32:reverse exclusive:sum:i64; do
                 run -0 gen --target "$target" --count $count $problem
-                [ "$(wc -l <<<"$output")" -le 400 ]
+                # A tile on a shelf has the code to shift its vectors, and to stand in for another.
+                [ "$(wc -l <<<"$output")" -le "$([[ $output == *=leaves* ]] && echo 620 || echo 400)" ]
                 opening=$(sed '/^$/q' <<<"$output")
                 [[ $opening == *'To run a call, launch'*'pscan_scan in groups of'* ]]
                 has_nothing_unused "$target" <<<"$output"

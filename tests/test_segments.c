@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#define SMALL_TILES "block_size=32,items_per_thread=2"
+#define SMALL_TILES "block_size=32,items_per_thread=4"
 
 enum { ROOM = 1 << 17, LONGEST = 20000, SEGMENTS = 64 };
 

@@ -150,7 +150,7 @@ static void user_code_runs_about_once_or_twice_for_each_element(void **state)
         if (!plan)
             continue;
         pscan_plan_destroy(plan);
-        problem.reassociate = i == 0; /* single_pass takes no wide value in a free order */
+        problem.reassociate = i == 0; /* a tile sums its leaves before it scans them */
         assert_ok(plan_create_pinned(ps, &problem, one_read[i], &plan));
         plan->poll_limit = UINT32_MAX; /* standing in would read again */
         cl_mem buffer = buffer_with(&counted, sizeof counted);

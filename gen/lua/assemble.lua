@@ -34,7 +34,7 @@ end
 ---@param names table<string, any>
 ---@return table<string, any>
 local function add_common_names(request, names)
-  for _, name in ipairs({ "target", "value", "input", "output", "address", "device" }) do
+  for _, name in ipairs({ "target", "value", "input", "output", "shelf", "address", "device" }) do
     names[name] = request[name]
   end
   names.e, names.limits = request.element, limits

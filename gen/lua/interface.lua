@@ -16,7 +16,7 @@ local ROWS = {
   { "^first_", "added to the indices that hooks see" },
   { "_step$", "in elements, and signed; 1 for an index" },
   { "^level$", "as the launch has it" },
-  { "^setting$", "as listed above" },
+  { "^setting$", "as the device, the variant or the lines above have them" },
 }
 
 ---@param name string
@@ -111,8 +111,10 @@ function interface.instructions(launches, settings)
     )
   end
   local given = {}
-  for number, setting in ipairs(settings) do
-    given[number] = ("%s = %s"):format(setting.name, formula.text(setting.value))
+  for _, setting in ipairs(settings) do
+    if #setting.value > 1 then -- it depends on the call
+      given[#given + 1] = ("%s = %s"):format(setting.name, formula.text(setting.value))
+    end
   end
   for _, listed in ipairs(wrapped(given)) do
     lines[#lines + 1] = "// Give " .. listed

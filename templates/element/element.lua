@@ -235,6 +235,7 @@ end
 ---@field aligned? boolean a `whole` pack is aligned in memory
 ---@field walks? integer it takes results in order, at most this many at a time
 ---@field shelf? shelf_shape elements and outputs pass through local memory
+---@field adds_inits? boolean to results, before a sink takes them
 ---@field staging? staging outputs gather before they leave
 ---@field turning? { strip: integer, rows: integer } so many wait to be transposed
 ---@field streams? boolean whole cache lines of output go past the caches
@@ -266,8 +267,8 @@ function element.serve(request, access, launches)
   names.guards_user_code = access.stands_in == true and e.scans and e.has_source
   local keeps_loops = request.target.has_simd == true and not access.aligned
   local source = access.shelf and "shelved" or request.strides and "strided" or "packed"
-  local read, written = shelf.arrays(request)
-  names.shelved = { read = read, written = written }
+  local read, written, loaded, kept = shelf.arrays(request)
+  names.shelved = { read = read, written = written, loaded = loaded, kept = kept }
   for name, helper in pairs(expressions(e, V, names.P, keeps_loops, source)) do
     names[name] = helper
   end

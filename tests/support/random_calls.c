@@ -16,7 +16,7 @@ static unsigned random_value(unsigned count, bool (*fits)(unsigned value), uint6
 
 static bool is_usable_type(unsigned type)
 {
-    return type_table[type].bytes && (type != PSCAN_F64 || ps->info.limits.f64);
+    return type_table[type].bytes && (type != PSCAN_F64 || !ps || ps->info.limits.f64);
 }
 
 static bool is_built_in_op(unsigned op)

@@ -15,6 +15,8 @@ local shelf = {}
 ---@param request request
 ---@return shelved_array[] read
 ---@return shelved_array? written
+---@return shelved_array? loaded what a load hook makes of the input
+---@return shelved_array? kept what a keep hook does
 function shelf.arrays(request)
   local e, form = request.element, request.strides
   ---@param name string
@@ -34,24 +36,31 @@ function shelf.arrays(request)
   local read = { array("input", e.input) }
   read[#read + 1] = e.reads_gates and array("gates", e.input) or nil
   read[#read + 1] = e.reads_markers and not e.has_windows and array("segments", e.segment) or nil
-  return read, not e.reduces and array("output", e.output) or nil
+  return read,
+    not e.reduces and array("output", e.output) or nil,
+    e.hooks.load and array("loaded", e.acc) or nil,
+    e.hooks.keep and array("kept", types.integer(1, true)) or nil
 end
 
 ---@param request request
 ---@return shelf_contract
 function shelf.contract(request)
-  local e, read, written = request.element, shelf.arrays(request)
-  local cell_bytes = math.max(e.input.bytes, written and e.output.bytes or 0)
-  local read_bytes, widest = 0, cell_bytes
+  local e, read, written, loaded, kept = request.element, shelf.arrays(request)
+  local cell_bytes =
+    math.max(e.input.bytes, written and e.output.bytes or 0, loaded and e.acc.bytes or 0)
+  local read_bytes, loading_bytes, widest = 0, 0, cell_bytes
   for _, array in ipairs(read) do
     read_bytes, widest = read_bytes + array.kind.bytes, math.max(widest, array.kind.bytes)
+    -- An element that is loaded on its own needs an address of its own.
+    loading_bytes = loading_bytes + math.max(array.kind.bytes, array.per_vector > 1 and 1 or 8)
   end
   local is_custom = e.input.custom or e.acc.custom or e.output.custom
   ---@class shelf_contract
   local contract = {
     cell_bytes = cell_bytes, -- where an output replaces an input
-    read_bytes = read_bytes,
-    bytes = cell_bytes + read_bytes - e.input.bytes, -- of all that an element has there
+    loading_bytes = loading_bytes, -- of registers, while an element is on its way
+    has_hooks = loaded ~= nil or kept ~= nil,
+    bytes = cell_bytes + read_bytes - e.input.bytes + (kept and 1 or 0), -- of all that an element has there
     widest_pack = is_custom and 1 or limits.access_bytes // widest,
   }
   return contract

@@ -169,6 +169,7 @@ local function default_block_size(_, request)
   -- These need more of NVIDIA's large tiles at once, or more registers, than groups of 256 leave.
   local is_tight = not request.output.is_dense
     or request.value.scales
+    or request.input.bytes == 1
     or address.columns
     or request.shape == "long"
   return target.groups_finish and is_tight and 128 or 256
@@ -276,6 +277,7 @@ function tile.launches(v, request, options, launches)
     width = v.vector_width,
     aligned = true,
     shelf = shelf,
+    adds_inits = shelf and leaves.holds_results(request),
     stands_in = options.waits and not request.target.groups_finish,
     window = tiling.window,
   }, launches)

@@ -22,6 +22,13 @@ function leaves.pads_lines(request)
   return (request.shape == "flat" or request.shape == "long") and not request.address.ragged
 end
 
+---Whether a leaf's results stay in registers while each carry is put before them.
+---@param request request
+---@return boolean
+function leaves.holds_results(request)
+  return request.value.ordered or request.value.scales
+end
+
 ---@param v variant
 ---@param request request
 ---@return shelf_shape
@@ -40,7 +47,7 @@ function leaves.shelf(v, request)
     most_packs = v.leaf // v.vector_width,
     workers = v.block_size,
     rounds = powers.within(
-      v.items_per_thread * request.shelf.read_bytes // request.target.held_bytes
+      v.items_per_thread * request.shelf.loading_bytes // request.target.held_bytes
     ),
     has_whole_rows = request.shape == "narrow" and v.strip >= limits.narrow_columns,
   }
@@ -139,9 +146,8 @@ end
 ---@return integer
 local function default_leaf(v, request)
   local value = request.value
-  local bytes = value.scales and 2 * value.lane_bytes or value.bytes
-  local is_held = value.ordered or value.scales
-  local most = is_held and request.target.held_bytes // bytes or v.items_per_thread
+  local bytes = value.scales and value.vectors * value.lane_bytes or value.bytes
+  local most = leaves.holds_results(request) and request.target.held_bytes // bytes or v.items_per_thread
   return request.shape == "tiny" and math.min(most, 8) or most
 end
 
@@ -195,7 +201,7 @@ leaves.parameters = {
   },
   rules = {
     ["a leaf fits in registers"] = function(v, request)
-      local is_held = request.value.ordered or request.value.scales or request.output.is_uneven
+      local is_held = leaves.holds_results(request) or request.output.is_uneven
       return not is_held or v.leaf * math.max(4, request.value.lane_bytes) <= 256
     end,
     ["a tile has at most 32768 elements"] = function(v)
