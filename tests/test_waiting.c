@@ -31,13 +31,14 @@ static void giving_up_at_once_is_right_in_place(void **state)
 
 /* With the ticket counter set ahead, no tile before that ticket has started, so the carries must
  * come from as far back as there is, all of them by standing in. */
-static void check_late_start(pscan_plan *plan, uint32_t ticket, uint64_t tile, bool in_place)
+static void check_late_start(pscan_plan *plan, uint32_t ticket, uint64_t tile, uint64_t inner,
+                             bool in_place)
 {
     workload w;
     bool wrong;
-    const uint64_t count = (ticket + 40) * tile + 5;
+    const uint64_t rows = (ticket + 40) * tile / inner + 5, count = rows * inner;
     assert_ok(workload_create(&w, ps, queue, &plan->problem,
-                              (workload_options){{1, count, 1, 0}, .in_place = in_place}));
+                              (workload_options){{1, rows, inner, 0}, .in_place = in_place}));
     assert_ok(workload_verify(&w, plan, &wrong));
     assert_false(wrong);
 
@@ -72,11 +73,27 @@ static void carries_reach_far_back(void **state)
             continue;
         }
         plan->poll_limit = 20;
-        check_late_start(plan, 70, i < 2 ? 4096 : 64, false);
+        check_late_start(plan, 70, i < 2 ? 4096 : 64, 1, false);
         if (!setting("TEST_LIMIT", 0))
-            check_late_start(plan, 1100, i < 2 ? 4096 : 64, true);
+            check_late_start(plan, 1100, i < 2 ? 4096 : 64, 1, true);
         pscan_plan_destroy(plan);
     }
+}
+
+/* A tile has 8 rows of 8 columns, so with two strips, a ticket stands for 4 whole rows. */
+static void carries_of_columns_reach_far_back(void **state)
+{
+    if (ps->info.limits.ptx)
+        skip_test("NVIDIA's waits have no bound");
+    pscan_plan *plan = plan_if_possible(
+        "exclusive:sum:f32:axis",
+        "algorithm=single_pass,block_size=32,items_per_thread=2,strip=8,radix=4", SHAPE_NARROW);
+    if (!plan)
+        skip();
+    plan->poll_limit = 20;
+    check_late_start(plan, 140, 64, 16, false);
+    check_late_start(plan, 600, 64, 16, true);
+    pscan_plan_destroy(plan);
 }
 
 /* Inputs are below 16, and results larger. */
@@ -144,6 +161,9 @@ static void in_place_user_code_sees_only_inputs(void **state)
         hooked.layout = PSCAN_AXIS;
         if (i == 0)
             check_user_code_sees_inputs(hooked, one_launch[i], (dimensions){1, 1 << 16, 7, 0});
+        if (i == 1)
+            check_user_code_sees_inputs(hooked, "algorithm=single_pass,block_size=32,strip=8",
+                                        (dimensions){1, 1 << 12, 7, 0});
         hooked.layout = PSCAN_FLAT;
     }
 }
@@ -168,6 +188,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(giving_up_at_once_is_right_in_place),
         cmocka_unit_test(carries_reach_far_back),
+        cmocka_unit_test(carries_of_columns_reach_far_back),
         cmocka_unit_test(in_place_user_code_sees_only_inputs),
         cmocka_unit_test(epochs_wrap_around),
     };

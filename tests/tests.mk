@@ -83,9 +83,9 @@ on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_STRIDE=24 T
 	tests/under-oclgrind $(TESTS)/test_$(test)')
 
 test-drivers: $(C_TESTS) $(TESTS)/planted/race
-	$(RUN_TESTS) $(call on_driver,intel,variants products shapes results waiting problems segments host_arrays) \
-		$(call on_driver,pocl,results waiting variants products shapes problems segments) \
-		$(call on_oclgrind,variants shapes problems results segments products) \
+	$(RUN_TESTS) $(call on_driver,intel,variants products shapes results waiting problems segments host_arrays tiles fallback) \
+		$(call on_driver,pocl,results waiting variants products shapes problems segments tiles) \
+		$(call on_oclgrind,variants shapes problems results segments products tiles) \
 		'tests/under-oclgrind $(TESTS)/planted/race | grep "data race" && echo "ok - a planted race fails"'
 
 test-sanitizers:

@@ -5,7 +5,7 @@
 ---@field registers? integer
 ---@field spilled integer
 ---@field stack? integer
----@field resident_groups? integer on one core, as its registers allow
+---@field resident_groups? integer on one core, as its registers and local memory allow
 ---@field sub_group? integer
 ---@field required_sub_group? integer
 

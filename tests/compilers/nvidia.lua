@@ -16,9 +16,16 @@ end
 
 ---@param registers integer of a work-item; they are handed out in eights
 ---@param group_size integer
+---@param local_bytes integer of a group, to which the driver adds 1 KiB
 ---@return integer
-local function resident_groups(registers, group_size)
-  return math.min(65536 // ((registers + 7) // 8 * 8 * group_size), 2048 // group_size)
+local function resident_groups(registers, group_size, local_bytes)
+  local by_registers = 65536 // ((registers + 7) // 8 * 8 * group_size)
+  return math.min(
+    by_registers,
+    2048 // group_size,
+    (228 << 10) // ((local_bytes + 127) // 128 * 128 + 1024),
+    32
+  )
 end
 
 ---@param folder string
@@ -26,13 +33,15 @@ end
 local function inspect(folder)
   local kernels = {}
   local log, ptx = system.read(folder .. "/log"), system.read(folder .. "/kernel.ptx")
-  for name, report in log:gmatch("entry function '(.-)'(.-Used %d+ registers)") do
+  for name, report in log:gmatch("entry function '(.-)'(.-Used %d+ registers[^\n]*)") do
     local registers = tonumber(report:match("(%d+) registers")) --[[@as integer]]
     local group_size = ptx:match("%.entry " .. name .. "%b()%s*%.reqntid (%d+)")
+    local local_bytes = math.tointeger(report:match("(%d+) bytes smem")) or 0
     table.insert(kernels, {
       name = name,
       registers = registers,
-      resident_groups = group_size and resident_groups(registers, math.tointeger(group_size) or 1),
+      resident_groups = group_size
+        and resident_groups(registers, math.tointeger(group_size) or 1, local_bytes),
       spilled = tonumber(report:match("(%d+) bytes spill stores")),
       stack = tonumber(report:match("(%d+) bytes stack frame")),
     })

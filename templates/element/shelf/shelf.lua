@@ -54,6 +54,9 @@ function shelf.contract(request)
     -- An element that is loaded on its own needs an address of its own.
     loading_bytes = loading_bytes + math.max(array.kind.bytes, array.per_vector > 1 and 1 or 8)
   end
+  if e.reduces and e.has_windows and e.reads_markers then
+    loading_bytes = 2 * loading_bytes -- many such tiles share a core, and the marks take registers
+  end
   local is_custom = e.input.custom or e.acc.custom or e.output.custom
   ---@class shelf_contract
   local contract = {

@@ -267,6 +267,7 @@ function tile.launches(v, request, options, launches)
     whole_lines = options.whole_lines == true,
     has_whole_rows = shelf and shelf.has_whole_rows or false,
     leaf_levels = powers.log2((v.leaf or v.vector_width) // v.vector_width),
+    listed_lines = leaves.listed_lines(v),
     is_posted = posts_tile(request, options),
     pads_lines = leaves.pads_lines(request),
     exchange = v.exchange or false,

@@ -6,7 +6,7 @@ local powers = require("templates.skeleton.powers")
 
 local leaves = {}
 
-local MOST_PACKS, MOST_LEAVES, MOST_PACKS_IN_LEAF = 64, 8, 32 -- of a work-item
+local MOST_PACKS, MOST_LEAVES = 64, 8 -- of a work-item
 local BANK_BYTES = 4
 
 ---@param v variant
@@ -20,6 +20,13 @@ end
 ---@return boolean
 function leaves.pads_lines(request)
   return (request.shape == "flat" or request.shape == "long") and not request.address.ragged
+end
+
+---How many lines of a window are listed at once. More would take the room of another tile.
+---@param v variant
+---@return integer
+function leaves.listed_lines(v)
+  return math.max(cells(v) // (v.strip and 64 or 16), 1)
 end
 
 ---Whether a leaf's results stay in registers while each carry is put before them.
@@ -58,14 +65,12 @@ end
 ---@return local_array[]
 function leaves.memory(v, request)
   local shelf_bytes = leaves.shelf(v, request).packs * v.vector_width * request.shelf.bytes
-  local longest_window = cells(v)
-    // (request.shape == "flat" and 2 or request.shape == "narrow" and 4 or 2 * (v.strip or 1))
   local arrays = {
     { name = "shelf", c = "shelf", bytes = shelf_bytes + 2 * limits.access_bytes },
     { name = "nodes", count = cells(v) // v.leaf },
   }
   if request.address.windows then
-    arrays[3] = { name = "starts", count = longest_window + 2, c = "ushort", bytes = 2 }
+    arrays[3] = { name = "starts", count = leaves.listed_lines(v) + 1, c = "ushort", bytes = 2 }
     arrays[4] = { name = "most_leaves", count = 1, c = "uint", bytes = 4 }
   elseif request.output.is_uneven then
     arrays[3] = { name = "kept_count", count = 1, c = "uint", bytes = 4 }
@@ -145,10 +150,13 @@ end
 ---@param request request
 ---@return integer
 local function default_leaf(v, request)
-  local value = request.value
-  local bytes = value.scales and value.vectors * value.lane_bytes or value.bytes
-  local most = leaves.holds_results(request) and request.target.held_bytes // bytes or v.items_per_thread
-  return request.shape == "tiny" and math.min(most, 8) or most
+  local value, most = request.value, v.items_per_thread
+  -- A reduction holds nothing, but a long leaf leaves ragged lines long rests.
+  if value.scales or value.ordered and request.output.takes_results then
+    most = request.target.held_bytes
+      // (value.scales and value.vectors * value.lane_bytes or value.bytes)
+  end
+  return math.min(most, request.shape == "tiny" and 8 or request.address.ragged and 32 or most)
 end
 
 ---@type parameter_set
@@ -172,9 +180,8 @@ leaves.parameters = {
     },
     {
       name = "items_per_thread",
-      values = function(v, request)
-        local most = request.output.is_uneven and MOST_PACKS_IN_LEAF or MOST_PACKS
-        return powers.between(v.vector_width, most * v.vector_width)
+      values = function(v)
+        return powers.between(v.vector_width, MOST_PACKS * v.vector_width)
       end,
       default = default_items,
     },
@@ -183,8 +190,7 @@ leaves.parameters = {
       values = function(v, request)
         local items = v.items_per_thread
         local least = request.output.is_uneven and items or items // MOST_LEAVES
-        local most = math.min(items, MOST_PACKS_IN_LEAF * v.vector_width)
-        return powers.between(math.max(least, v.vector_width), most)
+        return powers.between(math.max(least, v.vector_width), items)
       end,
       default = default_leaf,
     },
