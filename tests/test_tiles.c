@@ -52,18 +52,25 @@ static void check_default(pscan_layout layout, bool selects, shape which, uint64
 
 static void each_layout_and_shape_is_right(void **state)
 {
-    static const pscan_layout segmented[] = {PSCAN_BY_FLAGS, PSCAN_BY_OFFSETS, PSCAN_BY_KEYS};
+    /* Flags stand for any kind of segments. */
+    static const struct {
+        pscan_layout layout;
+        shape which;
+        bool selects;
+    } cases[] = {{PSCAN_AXIS, SHAPE_WIDE, false},     {PSCAN_BY_FLAGS, SHAPE_NARROW, false},
+                 {PSCAN_FLAT, SHAPE_FLAT, false},     {PSCAN_BY_FLAGS, SHAPE_FLAT, false},
+                 {PSCAN_AXIS, SHAPE_SHORT, false},    {PSCAN_FLAT, SHAPE_FLAT, true},
+                 {PSCAN_AXIS, SHAPE_NARROW, false},   {PSCAN_AXIS, SHAPE_LONG, false},
+                 {PSCAN_BY_FLAGS, SHAPE_WIDE, false}, {PSCAN_AXIS, SHAPE_TINY, false}};
     uint64_t random = setting("TEST_SEED", 0);
     if (!ps->info.limits.atomics64)
         skip_test("this device has no 64-bit atomics");
-    for (unsigned round = 0; round < setting("TEST_ROUNDS", 1); round++) {
-        check_default(PSCAN_FLAT, false, SHAPE_FLAT, &random);
-        check_default(PSCAN_FLAT, true, SHAPE_FLAT, &random);
-        for (shape which = SHAPE_TINY; which < SHAPE_COUNT; which++)
-            check_default(PSCAN_AXIS, false, which, &random);
-        for (size_t i = 0, first = random_below(&random, 3); i < COUNT_OF(segmented); i++)
-            check_default(segmented[(first + i) % 3], false,
-                          (shape[]){SHAPE_FLAT, SHAPE_NARROW, SHAPE_WIDE}[i], &random);
+    for (unsigned i = 0; i < setting("TEST_CASES", COUNT_OF(cases)); i++) {
+        const size_t n = (i + setting("TEST_SEED", 0)) % COUNT_OF(cases);
+        const pscan_layout segmented = (pscan_layout[]){PSCAN_BY_FLAGS, PSCAN_BY_OFFSETS,
+                                                        PSCAN_BY_KEYS}[random_below(&random, 3)];
+        check_default(cases[n].layout == PSCAN_BY_FLAGS ? segmented : cases[n].layout,
+                      cases[n].selects, cases[n].which, &random);
     }
 }
 
@@ -107,6 +114,39 @@ static void bytes_with_gaps_fill_long_leaves(void **state)
     pscan_plan_destroy(plan);
 }
 
+static void check_exchange(const char *exchange)
+{
+    enum { COUNT = 5000 };
+    static uint32_t x[COUNT];
+    const pscan_problem problem = {.op = PSCAN_CUSTOM_OP,
+                                   .input = PSCAN_U32,
+                                   .source =
+                                       "uint pscan_identity(void) { return 0; }\n"
+                                       "uint pscan_combine(uint a, uint b) { return a + b; }"};
+    char wish[VARIANT_BYTES];
+    pscan_plan *plan;
+    snprintf(wish, sizeof wish,
+             "algorithm=single_pass,block_size=64,items_per_thread=1,exchange=%s", exchange);
+    assert_ok(plan_create_pinned(ps, &problem, wish, &plan));
+    for (uint32_t i = 0; i < COUNT; i++)
+        x[i] = 2 * i + 1;
+    enqueue_on(plan, (pscan_args){.count = COUNT}, x, x);
+    for (uint32_t i = 0; i < COUNT; i++)
+        assert_int_equal(x[i], (i + 1) * (i + 1));
+    pscan_plan_destroy(plan);
+}
+
+static void each_exchange_works_beside_a_users_source(void **state)
+{
+    const device_limits *limits = &ps->info.limits;
+    check_exchange(limits->ptx ? "ptx" : limits->amdgcn ? "permute" : "local");
+    if (limits->sub_groups)
+        check_exchange("sub_group");
+    /* Elsewhere, the driver picks a width that may be too small. */
+    if (limits->shuffles && limits->sub_groups_in_step)
+        check_exchange("shuffle");
+}
+
 /* A counter that is set far ahead would leave every tile undone, if anyone drew from it. */
 static void tiles_that_each_have_a_core_draw_no_ticket(void **state)
 {
@@ -134,6 +174,7 @@ int main(void)
         AS_GPU(each_layout_and_shape_is_right),
         AS_GPU(bytes_start_anywhere),
         AS_GPU(bytes_with_gaps_fill_long_leaves),
+        AS_GPU(each_exchange_works_beside_a_users_source),
         AS_GPU(tiles_that_each_have_a_core_draw_no_ticket),
     };
     return RUN_ON_DEVICE(tests);

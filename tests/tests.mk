@@ -58,7 +58,7 @@ $(TESTS)/edited/pscan-gen: $(BUILD)/gen/main.o $(TESTS)/edited/embedded.o $(INSI
 $(TESTS)/edited/check: $(TESTS)/edited/check.o $(TESTS)/edited/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
-SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products host_arrays faults)
+SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products host_arrays faults tiles)
 
 .PHONY: test test-variants test-drivers test-sanitizers sanitized-tests
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
@@ -68,6 +68,7 @@ test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TES
 		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
 		'TEST_CASES=3 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
 		'TEST_VARIANTS=1 TEST_CASES=2 $(TESTS)/test_host_arrays' 'TEST_STRIDE=5 $(TESTS)/test_faults' \
+		'TEST_CASES=1 $(TESTS)/test_tiles' \
 		$(filter-out $(SAMPLED),$(C_TESTS))
 
 # The tests of which `make test` runs a sample, in full.
@@ -84,8 +85,10 @@ on_oclgrind = $(foreach test,$(1),'TEST_CASES=1 TEST_VARIANTS=1 TEST_STRIDE=24 T
 
 test-drivers: $(C_TESTS) $(TESTS)/planted/race
 	$(RUN_TESTS) $(call on_driver,intel,variants products shapes results waiting problems segments host_arrays tiles fallback) \
-		$(call on_driver,pocl,results waiting variants products shapes problems segments tiles) \
-		$(call on_oclgrind,variants shapes problems results segments products tiles) \
+		$(call on_driver,pocl,results waiting variants products shapes problems segments) \
+		$(subst CASES=2,CASES=10,$(call on_driver,pocl,tiles)) \
+		$(call on_oclgrind,variants shapes problems results segments products) \
+		'TEST_CASES=30 TEST_STRIDE=12 TEST_LIMIT=3000 tests/under-oclgrind $(TESTS)/test_tiles' \
 		'tests/under-oclgrind $(TESTS)/planted/race | grep "data race" && echo "ok - a planted race fails"'
 
 test-sanitizers:

@@ -55,6 +55,8 @@ local OTHERS = {
   "select:u32",
   "inclusive:sum:u32:flags",
   "reduce:sum:f32:flags",
+  "inclusive:sum:u32:keys",
+  "inclusive:sum:f32:keys",
   "exclusive:sum:f32:keys",
   "exclusive:sum:u32:offsets",
   "reduce:sum:f32:offsets",

@@ -63,7 +63,7 @@ function shelf.contract(request)
     cell_bytes = cell_bytes, -- where an output replaces an input
     loading_bytes = loading_bytes, -- of registers, while an element is on its way
     has_hooks = loaded ~= nil or kept ~= nil,
-    bytes = cell_bytes + read_bytes - e.input.bytes + (kept and 1 or 0), -- of all that an element has there
+    bytes = cell_bytes + read_bytes - e.input.bytes + (kept and 1 or 0), -- in all arrays
     widest_pack = is_custom and 1 or limits.access_bytes // widest,
   }
   return contract

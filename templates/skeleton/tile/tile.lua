@@ -100,7 +100,7 @@ local function carry_count(v, request)
   return 32 + powers.log2(tile.warp(v)) -- a number's bits, up to a whole level of the tree
 end
 
----Whether one work-item finds the tile for all, since that takes long and the result many registers.
+---Whether one work-item finds the tile for all, since that takes long and many registers.
 ---@param request request
 ---@param options tile_options
 ---@return boolean
@@ -267,7 +267,7 @@ function tile.launches(v, request, options, launches)
     whole_lines = options.whole_lines == true,
     has_whole_rows = shelf and shelf.has_whole_rows or false,
     leaf_levels = powers.log2((v.leaf or v.vector_width) // v.vector_width),
-    listed_lines = leaves.listed_lines(v),
+    listed_lines = leaves.listed_lines(v, request),
     is_posted = posts_tile(request, options),
     pads_lines = leaves.pads_lines(request),
     exchange = v.exchange or false,

@@ -22,11 +22,14 @@ function leaves.pads_lines(request)
   return (request.shape == "flat" or request.shape == "long") and not request.address.ragged
 end
 
----How many lines of a window are listed at once. More would take the room of another tile.
+---How many lines of a window are listed at once. In a reduction, more would take the room
+---of another tile.
 ---@param v variant
+---@param request request
 ---@return integer
-function leaves.listed_lines(v)
-  return math.max(cells(v) // (v.strip and 64 or 16), 1)
+function leaves.listed_lines(v, request)
+  local share = v.strip and 64 or request.output.takes_results and 2 or 16
+  return math.max(cells(v) // share, 1)
 end
 
 ---Whether a leaf's results stay in registers while each carry is put before them.
@@ -44,7 +47,8 @@ function leaves.shelf(v, request)
   local period =
     math.max(powers.within(limits.banks * BANK_BYTES // pack_bytes) * v.vector_width, v.leaf)
   local padding = v.padding * math.max(1, BANK_BYTES // pack_bytes)
-  local overrun = v.vector_width > 1 and limits.access_bytes // pack_bytes + padding or 0 -- of a shift
+  -- A shifted vector reads up to one more.
+  local overrun = v.vector_width > 1 and limits.access_bytes // pack_bytes + padding or 0
   return {
     cells = cells(v),
     packs = cells(v) // v.vector_width + cells(v) // period * padding + overrun,
@@ -70,7 +74,8 @@ function leaves.memory(v, request)
     { name = "nodes", count = cells(v) // v.leaf },
   }
   if request.address.windows then
-    arrays[3] = { name = "starts", count = leaves.listed_lines(v) + 1, c = "ushort", bytes = 2 }
+    arrays[3] =
+      { name = "starts", count = leaves.listed_lines(v, request) + 1, c = "ushort", bytes = 2 }
     arrays[4] = { name = "most_leaves", count = 1, c = "uint", bytes = 4 }
   elseif request.output.is_uneven then
     arrays[3] = { name = "kept_count", count = 1, c = "uint", bytes = 4 }

@@ -62,7 +62,8 @@ end
 ---@return tiling
 function registers.tiling(v, request)
   local parts = F.divide_up(F.count, v.block_size * v.items_per_thread)
-  return { tracks = request.address.many_lines and F.outer or F.of(1), parts = parts, settings = {} }
+  local tracks = request.address.many_lines and F.outer or F.of(1)
+  return { tracks = tracks, parts = parts, settings = {} }
 end
 
 ---@param _ variant
