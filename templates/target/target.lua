@@ -9,7 +9,7 @@
 ---@field groups_finish? boolean a group that has started never stalls, so waits need no bound
 ---@field hides_words? boolean it has HIDE_WORD
 ---@field inlines_all? boolean
----@field is_cramped? boolean all but plain kernels spill, unless the compiler picks the sub-group size
+---@field is_cramped? boolean most kernels spill, unless the compiler picks the sub-group size
 ---@field shelf_bytes integer of local memory for a tile, so that a core has room for several
 ---@field held_bytes integer of registers for a work-item's elements
 ---@field volatile_local? boolean local memory must be volatile, and filled word by word

@@ -124,7 +124,7 @@ static pscan_status algorithms(void)
                                          "algorithm=single_pass,tile_scan=blelloch",
                                          "algorithm=single_pass,tile_scan=lanes",
                                          "algorithm=single_pass,tile_scan=sklansky",
-                                         "algorithm=reduce_then_scan,skeleton=tile",
+                                         "algorithm=reduce_then_scan,tile_scan=kogge_stone",
                                          "algorithm=hierarchical"};
     static workload w;
     static ceiling copy;
