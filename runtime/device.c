@@ -205,10 +205,12 @@ static bool is_volta_or_later(cl_device_id device)
 
 static bool has_word(const char *names, const char *word)
 {
-    const size_t length = strlen(word);
-    while ((names = strstr(names, word)) && names[length] && names[length] != ' ')
-        names += length;
-    return names;
+    for (size_t length; *(names += strspn(names, " ")); names += length) {
+        length = strcspn(names, " ");
+        if (length == strlen(word) && strncmp(names, word, length) == 0)
+            return true;
+    }
+    return false;
 }
 
 static pscan_status note_extensions(cl_device_id device, const char *names, device_info *info)

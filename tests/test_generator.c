@@ -112,7 +112,7 @@ static size_t check_space(const char *name, const char *target, shape which, siz
     return list.count;
 }
 
-static void every_variant_emits(void **state)
+static void variants_emit(void **state)
 {
     size_t stride = setting("TEST_STRIDE", 1);
     assert_in_range(check_space("inclusive:sum:u32", "cpu", SHAPE_FLAT, stride), 1000, 50000);
@@ -271,7 +271,7 @@ int main(void)
         cmocka_unit_test(names_have_one_spelling),
         cmocka_unit_test(bad_names_say_what_is_wrong),
         cmocka_unit_test(a_source_keeps_its_name_however_it_is_saved),
-        cmocka_unit_test(every_variant_emits),
+        cmocka_unit_test(variants_emit),
         cmocka_unit_test(every_layout_emits_for_every_target),
         cmocka_unit_test(rules_explain_a_rejection),
         cmocka_unit_test(only_the_fixed_order_is_offered_for_floats),

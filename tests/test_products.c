@@ -227,6 +227,8 @@ static void every_loop_agrees_with_the_reference(void **state)
         {"exclusive:product:f32", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"exclusive:recurrence:f32",
          "algorithm=single_pass,block_size=32,vector_width=2,items_per_thread=4", SHAPE_FLAT},
+        {"inclusive:product:f32", "algorithm=single_pass,block_size=32,items_per_thread=2,leaf=2",
+         SHAPE_FLAT},
         {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096", SHAPE_NARROW},
         {"exclusive:recurrence:f64:reverse", "algorithm=chained,chunk=4096", SHAPE_FLAT},
         {"reduce:recurrence:f32", "", SHAPE_FLAT},
@@ -238,6 +240,7 @@ static void every_loop_agrees_with_the_reference(void **state)
         {"exclusive:recurrence:f32:axis", "", SHAPE_TINY},
         {"inclusive:product:f32:axis:reverse", "", SHAPE_SHORT},
         {"reduce:product:f32:axis", "", SHAPE_NARROW},
+        {"exclusive:recurrence:f32:axis", "algorithm=packed_lines", SHAPE_TINY},
         {"inclusive:recurrence:f32:axis", "algorithm=chained,chunk=4096,strip=64", SHAPE_WIDE},
     };
     uint64_t random = setting("TEST_SEED", 0);
@@ -252,6 +255,30 @@ static void every_loop_agrees_with_the_reference(void **state)
         }
         pscan_plan_destroy(plan);
     }
+}
+
+/* With no init, nothing passes through the first gate. */
+static void a_free_order_leaves_the_first_gate_unused(void **state)
+{
+    const size_t count = within_limit(3000);
+    pscan_problem problem;
+    variant_list starts;
+    assert_ok(problem_parse("inclusive:recurrence:f32:reassociate", NULL, NULL, &problem));
+    const gen_request request = {&problem, SHAPE_FLAT, 0, &ps->info.limits, .only = NULL};
+    assert_ok(generator_starts(ps->generator, &request, &starts));
+    for (size_t i = 0; i < count; i++)
+        gates[i] = i ? 1 : INFINITY, inputs[i] = 1;
+    cl_mem gate_buffer = buffer_with(gates, count * sizeof *gates);
+    for (size_t v = 0; v < MIN(starts.count, setting("TEST_VARIANTS", UINT_MAX)); v++) {
+        pscan_plan *plan = plan_named("inclusive:recurrence:f32:reassociate", starts.items[v]);
+        enqueue_on(plan, (pscan_args){.count = count, .gates = {gate_buffer, 0}}, inputs, got);
+        for (size_t i = 0; i < count; i++)
+            if (got[i] != (float)(i + 1))
+                fail_msg("%s gives %g at %zu", starts.items[v], got[i], i);
+        pscan_plan_destroy(plan);
+    }
+    release_buffer(&gate_buffer);
+    free(starts.items);
 }
 
 /* Each column fades at its own rate, under data that is ordinary, or has gaps, spikes or
@@ -314,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_huge_init_stays_faded_in_later_parts),
         cmocka_unit_test(within_range_plain_arithmetic_gives_the_bits),
         cmocka_unit_test(columns_may_fade_at_different_rates),
+        cmocka_unit_test(a_free_order_leaves_the_first_gate_unused),
         cmocka_unit_test(every_loop_agrees_with_the_reference),
     };
     return RUN_ON_DEVICE(tests);

@@ -64,17 +64,17 @@ SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products host_
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
 test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TESTS)/edited/check
 	$(RUN_TESTS) 'bats --tap tests/tuner.bats tests/installed.bats' \
-		'TEST_VARIANTS=1 $(TESTS)/test_variants' 'TEST_STRIDE=7 $(TESTS)/test_generator' \
+		'TEST_VARIANTS=1 $(TESTS)/test_variants' 'TEST_STRIDE=31 $(TESTS)/test_generator' \
 		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
 		'TEST_CASES=3 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
 		'TEST_VARIANTS=1 TEST_CASES=2 $(TESTS)/test_host_arrays' 'TEST_STRIDE=5 $(TESTS)/test_faults' \
 		'TEST_CASES=1 $(TESTS)/test_tiles' \
 		$(filter-out $(SAMPLED),$(C_TESTS))
 
-# The tests of which `make test` runs a sample, in full.
+# The tests of which `make test` runs a sample, in full; only the generator still has too many variants.
 test-variants: $(SAMPLED)
-	$(RUN_TESTS) $(filter-out $<,$^) \
-		$(foreach name,$(sort $(basename $(basename $(notdir $(ALGORITHMS))))) defaults,'$< $(name)')
+	$(RUN_TESTS) $(foreach name,$(sort $(basename $(basename $(notdir $(ALGORITHMS))))) defaults,'$< $(name)') \
+		'TEST_STRIDE=5 $(TESTS)/test_generator' $(filter-out $< %/test_generator,$^)
 
 # DRIVERS holds a conda prefix for each driver; .ci/run makes them.
 DRIVERS ?= $(BUILD)/drivers

@@ -20,6 +20,9 @@ return {
     ["a free order (an exact operator, or reassociate), or a reduction"] = function(request)
       return not request.value.ordered or not request.output.takes_results
     end,
+    ["an operator that is no recurrence of floats, or a reduction"] = function(request)
+      return request.value.neutral_may_lead or not request.output.takes_results
+    end,
   },
   preference = function()
     return 1

@@ -19,6 +19,9 @@ return {
     ["a free order (an exact operator, or reassociate)"] = function(request)
       return not request.value.ordered
     end,
+    ["an operator that is no recurrence of floats"] = function(request)
+      return request.value.neutral_may_lead
+    end,
   },
   preference = function()
     return 2

@@ -26,6 +26,7 @@ return {
         name = "carry",
         values = function(_, request)
           local may_look_back = request.output.takes_results
+            and request.value.neutral_may_lead
             and not (request.value.ordered or request.address.ragged or request.address.columns)
           return may_look_back and { "look_back", "tree" } or { "tree" }
         end,

@@ -138,6 +138,8 @@ local function value_of(e, request)
     -- Neighbours must be combined first.
     in_order = ordered or scales or not op.commutes or e.has_heads,
     exact_neutral = not (ordered and op.inexact_neutral),
+    -- Even in a free order, an infinite gate would turn a neutral value before it into NaN.
+    neutral_may_lead = not op.inexact_neutral or op.opaque == true,
     restarts = e.has_heads,
     scales = scales,
     fades = op.fades == true,

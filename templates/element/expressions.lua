@@ -110,6 +110,12 @@ return function(e, V, P, keeps_loops, source)
     )
   end
 
+  ---@param exponent integer
+  ---@return string literal of the accumulator's type
+  function code.two_to(exponent)
+    return ("0x1p%d%s"):format(exponent, e.acc.bytes == 4 and "f" or "")
+  end
+
   code.stored = types.stored
   return code
 end

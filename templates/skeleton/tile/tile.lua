@@ -142,7 +142,9 @@ local function scan_names(request, options)
   local names = { not options.in_registers and "leaves" or nil }
   if tile.serves(request) and not request.address.ragged then
     for _, name in ipairs(registers.NAMES) do
-      local fits = registers.SCANS[name].keeps_order or not request.value.ordered
+      local value = request.value
+      local fits = value.ordered and registers.SCANS[name].keeps_order
+        or not value.ordered and value.neutral_may_lead
       names[#names + 1] = fits and name or nil
     end
   end
@@ -208,7 +210,9 @@ local function common_parameters(options)
       },
       {
         name = "padding",
-        values = { 0, 1, 2 },
+        values = function(v)
+          return is_shelved(v) and { 0, 1 } or { 0, 1, 2 }
+        end,
         default = function(_, request)
           return request.shape == "wide" and 0 or 1 -- neighbours take neighbouring columns
         end,

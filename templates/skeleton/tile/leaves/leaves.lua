@@ -6,7 +6,7 @@ local powers = require("templates.skeleton.powers")
 
 local leaves = {}
 
-local MOST_PACKS, MOST_LEAVES = 64, 8 -- of a work-item
+local MOST_PACKS, MOST_LEAVES = 64, 4 -- of a work-item
 local BANK_BYTES = 4
 
 ---@param v variant
