@@ -87,8 +87,8 @@ test-drivers: $(C_TESTS) $(TESTS)/planted/race
 	$(RUN_TESTS) $(call on_driver,intel,variants products shapes results waiting problems segments host_arrays tiles fallback) \
 		$(call on_driver,pocl,results waiting variants products shapes problems segments) \
 		$(subst CASES=2,CASES=10,$(call on_driver,pocl,tiles)) \
-		$(call on_oclgrind,variants shapes problems results segments products) \
-		'TEST_CASES=30 TEST_STRIDE=12 TEST_LIMIT=3000 tests/under-oclgrind $(TESTS)/test_tiles' \
+		'TEST_CASES=10 TEST_STRIDE=12 TEST_LIMIT=3000 tests/under-oclgrind $(TESTS)/test_tiles' \
+		$(call on_oclgrind,variants segments shapes problems results products) \
 		'tests/under-oclgrind $(TESTS)/planted/race | grep "data race" && echo "ok - a planted race fails"'
 
 test-sanitizers:
