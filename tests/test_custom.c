@@ -15,7 +15,8 @@ static pscan_status create(const char *name, const char *source, const char *par
 
 static const char *wish_number(size_t i)
 {
-    bool tiles = ps->info.limits.max_group_size >= 64 && ps->info.limits.atomics64;
+    bool tiles = ps->info.limits.max_group_size >= 64 && ps->info.limits.atomics64 &&
+                 setting("TEST_VARIANTS", 2) > 1;
     return i % 2 && tiles ? "algorithm=single_pass" : "";
 }
 

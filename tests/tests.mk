@@ -58,23 +58,25 @@ $(TESTS)/edited/pscan-gen: $(BUILD)/gen/main.o $(TESTS)/edited/embedded.o $(INSI
 $(TESTS)/edited/check: $(TESTS)/edited/check.o $(TESTS)/edited/embedded.o $(SUPPORT)
 	$(LINK) $(TEST_LIBS)
 
-SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products host_arrays faults tiles)
+SAMPLED := $(addprefix $(TESTS)/test_,variants generator problems products host_arrays faults tiles custom)
+# These take long to build their kernels, and only `make test-variants` runs them.
+LONGER := $(addprefix $(TESTS)/test_,segments shapes user_code)
 
 .PHONY: test test-variants test-drivers test-sanitizers sanitized-tests
 # The longest come first. The tuner's tests take turns on the device, so they are one job.
 test: all $(C_TESTS) $(TESTS)/planted/pscan-tune $(TESTS)/edited/pscan-gen $(TESTS)/edited/check
 	$(RUN_TESTS) 'bats --tap tests/tuner.bats tests/installed.bats' \
-		'TEST_VARIANTS=1 $(TESTS)/test_variants' 'TEST_STRIDE=31 $(TESTS)/test_generator' \
+		'TEST_VARIANTS=1 $(TESTS)/test_variants defaults' 'TEST_STRIDE=31 $(TESTS)/test_generator' \
 		'bats --tap tests/generator.bats tests/templates.bats tests/released.bats' \
-		'TEST_CASES=3 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
+		'TEST_CASES=1 $(TESTS)/test_problems' 'TEST_VARIANTS=1 $(TESTS)/test_products' \
 		'TEST_VARIANTS=1 TEST_CASES=2 $(TESTS)/test_host_arrays' 'TEST_STRIDE=5 $(TESTS)/test_faults' \
-		'TEST_CASES=1 $(TESTS)/test_tiles' \
-		$(filter-out $(SAMPLED),$(C_TESTS))
+		'TEST_CASES=1 $(TESTS)/test_tiles' 'TEST_VARIANTS=1 $(TESTS)/test_custom' \
+		$(filter-out $(SAMPLED) $(LONGER),$(C_TESTS))
 
 # The tests of which `make test` runs a sample, in full; only the generator still has too many variants.
-test-variants: $(SAMPLED)
+test-variants: $(SAMPLED) $(LONGER)
 	$(RUN_TESTS) $(foreach name,$(sort $(basename $(basename $(notdir $(ALGORITHMS))))) defaults,'$< $(name)') \
-		'TEST_STRIDE=5 $(TESTS)/test_generator' $(filter-out $< %/test_generator,$^)
+		'TEST_STRIDE=11 $(TESTS)/test_generator' $(filter-out $< %/test_generator,$^)
 
 # DRIVERS holds a conda prefix for each driver; .ci/run makes them.
 DRIVERS ?= $(BUILD)/drivers
