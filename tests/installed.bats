@@ -145,7 +145,7 @@ setup() {
 
 @test "each block of code in the docs stands in a file that the tests compile" {
     squeeze() { tr -d ' \n'; }
-    everything=$(cat ./*.c ./*.cl cmake/CMakeLists.txt "$SOURCE"/templates/{*,*/*}/*.{lua,cl.in} "$PREFIX"/include/*.h | squeeze)
+    everything=$(cat ./*.c ./*.cl cmake/CMakeLists.txt "$SOURCE"/templates/{*,*/*,*/*/*}/*.{lua,cl.in} "$PREFIX"/include/*.h | squeeze)
     awk -v to="$BATS_TEST_TMPDIR" '/^```(c|lua|cmake)$/ { file = to "/" ++n ".block"; next }
         /^```/ { file = "" } file { print > file }' "$SOURCE"/README.md "$SOURCE"/docs/*.md
     for block in ../*.block; do
